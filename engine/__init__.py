@@ -1,0 +1,1 @@
+"""The learning algorithms and everything they need. Nothing here imports Qt."""

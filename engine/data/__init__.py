@@ -1,0 +1,1 @@
+"""The immutable dataset, its edits, and the ways to make one."""

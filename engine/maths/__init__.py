@@ -1,0 +1,1 @@
+"""Losses, activations and formulas: each value beside its derivative."""

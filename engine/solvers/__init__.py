@@ -1,0 +1,1 @@
+"""One algorithm a file. Each is `start` and `advance` over plain state."""

@@ -1,0 +1,1 @@
+"""The surface on which the user draws and the model learns."""

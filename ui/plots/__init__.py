@@ -1,0 +1,1 @@
+"""Charts, and the one table that draws marks."""
