@@ -1,0 +1,27 @@
+"""A fitted model as Python callers hold it, whether just trained or loaded from a file."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from sketchfit.engine.prediction.predictor import Predictor
+from sketchfit.engine.typedefs import Floats
+
+
+class Fitted:
+    predictor: Predictor
+    settings: dict[str, Any]  # the model's settings, by name
+    report: dict[str, Any]  # the `train --json` dictionary
+
+    def predict(self, rows: Any) -> np.ndarray[Any, Any]:
+        """The value or class of each row of raw values: an array, a list or a data frame."""
+        return self.predictor.predict(rows)
+
+    def predict_proba(self, rows: Any) -> Floats:
+        """Each row's probabilities, in the order of `report["classes"]`."""
+        return self.predictor.predict_proba(rows)
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write the model in the format that the extension names."""
+        raise NotImplementedError

@@ -1,0 +1,86 @@
+"""The one predictor, behind the canvas, the metrics, `predict` and every export."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from sketchfit.engine.data.arrays import inputs_from
+from sketchfit.engine.data.dataset import Feature
+from sketchfit.engine.errors import InputError
+from sketchfit.engine.prediction.stages import Affine, Link, Stage
+from sketchfit.engine.typedefs import Floats, Label
+
+# Rows go through in blocks of about this many numbers, which stay in the processor's cache.
+_BLOCK = 2**17
+
+
+def run_stages(stages: Sequence[Stage], x: Floats) -> Floats:
+    """Pass rows through stages. Where a formula is undefined, the result is not finite."""
+    widths = [max(stage.weights.shape) for stage in stages if isinstance(stage, Affine)]
+    rows = max(64, _BLOCK // max(1, x.shape[1], *widths))
+    blocks = []
+    with np.errstate(all="ignore"):
+        for first in range(0, max(len(x), 1), rows):
+            block = x[first : first + rows]
+            for stage in stages:
+                block = stage.apply(block)
+            blocks.append(block)
+    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    features: tuple[Feature, ...]
+    target: str
+    classes: tuple[Label, ...] | None  # sorted
+    stages: tuple[Stage, ...]  # from an Encode to a Link
+    precision: Literal["single", "double"] = "double"  # of training; predictions are in double
+
+    @property
+    def link(self) -> Link:
+        return cast(Link, self.stages[-1])
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.link.name in ("sigmoid", "softmax")
+
+    def scores(self, x: Floats) -> Floats:
+        """What goes into the link, for a matrix like `Dataset.x`."""
+        return run_stages(self.stages[:-1], x)
+
+    def outputs(self, x: Floats) -> Floats:
+        """What comes out of the link: [rows, 1] values, or [rows, classes]."""
+        return run_stages(self.stages, x)
+
+    def decide(self, x: Floats) -> np.ndarray[Any, Any]:
+        """The value or the class label of each row of a matrix like `Dataset.x`."""
+        outputs = run_stages([self.link], self._defined_scores(x))
+        if self.classes is None:
+            return outputs[:, 0]
+        mixed = len({isinstance(label, str) for label in self.classes}) > 1
+        return np.array(self.classes, dtype=object if mixed else None)[outputs.argmax(axis=1)]
+
+    def probabilities(self, x: Floats) -> Floats:
+        if not self.has_probabilities:
+            raise InputError(
+                "This model gives no probabilities. A logistic, RBF or network classifier does."
+            )
+        return run_stages([self.link], self._defined_scores(x))
+
+    def predict(self, rows: Any) -> np.ndarray[Any, Any]:
+        return self.decide(inputs_from(rows, self.features))
+
+    def predict_proba(self, rows: Any) -> Floats:
+        return self.probabilities(inputs_from(rows, self.features))
+
+    def _defined_scores(self, x: Floats) -> Floats:
+        scores = self.scores(x)
+        if not np.isfinite(scores).all():
+            row = int(np.isfinite(scores).all(axis=1).argmin()) + 1
+            raise InputError(
+                f"The model is not defined at row {row:,}: a value there is too large, or outside "
+                "what a formula accepts. Correct or remove that row."
+            )
+        return scores
