@@ -1,0 +1,62 @@
+"""Single cells as text: how they are written, compared and kept harmless in a spreadsheet."""
+
+import re
+import unicodedata
+from datetime import datetime, timedelta
+
+from sketchfit.engine.typedefs import Label
+
+EPOCH = datetime(1970, 1, 1)
+PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+# Apostrophes count as well, so that `restored` can tell the user's from the one `inert` adds.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠].)", re.DOTALL)
+
+
+def inert(text: str) -> str:
+    """`text` as a CSV cell that a spreadsheet shows and does not run. Numbers stay numbers."""
+    return "'" + text if _FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
+
+
+def restored(cell: str) -> str:
+    """The text that `inert` made this cell from."""
+    return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell
+
+
+def tidy(text: str) -> str:
+    """With single spaces inside and none around."""
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """What two spellings of one label share when only spaces and letter case differ."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
+
+
+def label_text(label: Label) -> str:
+    """Exact, and with no needless `.0`."""
+    return repr(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
+def date_text(days: float) -> str:
+    """Days from 1970 in ISO 8601, with a time only where there is one."""
+    try:
+        moment = EPOCH + timedelta(days=days)
+    except OverflowError:
+        return label_text(days)
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def quoted(text: str) -> str:
+    """A cell or name as messages show it."""
+    text = tidy(text[:200])
+    return f"“{text}”" if len(text) <= 60 else f"“{text[:57]}…”"
+
+
+def listed(texts: list[str], most: int = 12) -> str:
+    shown = ", ".join(map(quoted, texts[:most]))
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

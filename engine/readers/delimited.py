@@ -1,0 +1,111 @@
+"""CSV, TSV and columns of text set apart by spaces."""
+
+import re
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from sketchfit.engine.data.table import ReadingOptions, Table
+from sketchfit.engine.errors import InputError
+from sketchfit.engine.readers.body import Body, is_blank
+from sketchfit.engine.readers.decimals import evidence
+from sketchfit.engine.readers.dialect import find_delimiter, split_rows
+from sketchfit.engine.readers.grid import Cell, Gatherer, check_size
+from sketchfit.engine.readers.layout import HEAD_ROWS, find_layout
+from sketchfit.engine.readers.roles import table_from_grid
+from sketchfit.engine.readers.text import BLOCK, Text
+
+HEAD = 2**15
+SMALL_FILE = 2**20  # read sooner than duckdb can be loaded
+
+
+def read_delimited(text: Text, options: ReadingOptions) -> Table:
+    body, options = gather(text, options)
+    text.progress(0.9)
+    return table_from_grid(text.name, body.grid(), options)
+
+
+def gather(text: Text, options: ReadingOptions) -> tuple[Body, ReadingOptions]:
+    skipped = options.skip_rows or 0
+    for _ in range(skipped):
+        if not text.stream.readline():
+            break
+    head = text.read(HEAD).lstrip("\ufeff")
+    while head.count("\n") < HEAD_ROWS and len(head) < BLOCK and (more := text.read(len(head) + 1)):
+        head += more
+    head = head.removesuffix("\x1a")
+    delimiter = options.delimiter
+    if stated := re.match(r'"?sep=(.)"?.?\n', head):  # Excel's hint
+        head, skipped, delimiter = head[stated.end() :], skipped + 1, delimiter or stated[1]
+    delimiter = delimiter or find_delimiter(head)
+    if delimiter == '"':
+        raise InputError("A quote cannot be the delimiter. Set --delimiter.")
+    rows = [row for row in split_rows(head, skipped + 1, delimiter) if not is_blank(row.cells)]
+    layout = find_layout(rows, options.header, pinned=options.skip_rows is not None)
+    _refuse_if_too_long(text, head, layout.width)
+    body = Body(layout)
+    body.add(rows[layout.start :])
+    _gather_rest(text, body, skipped + head.count("\n") + 1, delimiter, options.decimal)
+    found = replace(options, delimiter=delimiter, encoding=text.encoding)
+    return body, replace(found, skip_rows=layout.skipped_lines)
+
+
+def _refuse_if_too_long(text: Text, head: str, width: int) -> None:
+    try:
+        check_size(text.size * head.count("\n") // len(head), width)
+    except InputError:
+        if text.path is None:
+            raise
+        # That was an estimate. Counting takes no memory, and stops once the limit is passed.
+        count = 0
+        with text.path.open("rb") as file:
+            for block in iter(partial(file.read, BLOCK), b""):
+                text.progress(0.0)
+                count += block.count(b"\n")
+                check_size(count - HEAD_ROWS, width)
+
+
+def _gather_rest(text: Text, body: Body, line: int, delimiter: str, decimal: str | None) -> None:
+    """Past the head, plain numbers are converted in bulk and only other cells are kept as text."""
+    marks: list[str | None] = []
+    bulk = None
+    with ExitStack() as stack:
+        for block in text.blocks(max(BLOCK, 2**15 * min(len(body.columns), 1000))):
+            marks = marks or _plain_marks(body.columns, delimiter, decimal)
+            if bulk is None and text.size > SMALL_FILE:
+                from sketchfit.engine.readers.bulk import BulkParser
+
+                bulk = stack.enter_context(BulkParser(delimiter, marks))
+            count = block.count("\n") + (not block.endswith("\n"))
+            if bulk and (parsed := bulk.parse(block, count)):
+                body.add_lines(np.arange(line, line + count, dtype=np.int32))
+                for column, (numbers, texts) in zip(body.columns, parsed, strict=True):
+                    column.add(numbers, texts)
+            else:
+                columns = body.fitting(split_rows(block, line, delimiter))
+                for column, mark, cells in zip(body.columns, marks, columns, strict=False):
+                    _add_cells(column, cells, mark)
+            line += count
+
+
+def _plain_marks(columns: list[Gatherer], delimiter: str, decimal: str | None) -> list[str | None]:
+    """For each column: its decimal mark, "" if the head does not show it, None for text."""
+    heads = [column.cells() for column in columns]
+    found = ["".join(evidence(cells)) for cells in heads]
+    usual = "." if delimiter == "," and "," not in "".join(found) else ""
+    return [
+        (decimal or marks[:1] or usual) if cells.number_share > 0.9 or cells.markers.all() else None
+        for cells, marks in zip(heads, found, strict=True)
+    ]
+
+
+def _add_cells(column: Gatherer, cells: tuple[Cell, ...], mark: str | None) -> None:
+    joined = "".join(map(str, cells))
+    if mark == "." and not re.search(r"[^-+.\deE ]", joined, re.ASCII):
+        try:
+            return column.add(np.array(cells, dtype=np.float64))
+        except ValueError:
+            pass
+    return column.add_cells(cells)

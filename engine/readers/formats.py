@@ -1,0 +1,120 @@
+"""Which reader a file needs, judged by its content before its name."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from sketchfit.engine.data.cells import quoted
+from sketchfit.engine.data.table import ReadingOptions, Table
+from sketchfit.engine.errors import InputError
+from sketchfit.engine.readers.delimited import read_delimited
+from sketchfit.engine.readers.dialect import DELIMITER_NAMES
+from sketchfit.engine.readers.text import Text, open_text, pasted_text
+from sketchfit.engine.typedefs import Progress
+
+FILE_PATTERNS = (
+    *("*.csv", "*.tsv", "*.txt", "*.data", "*.dat", "*.xlsx", "*.xlsm", "*.xlsb", "*.xls", "*.ods"),
+    *("*.parquet", "*.npy", "*.npz", "*.mat", "*.arff", "*.tab", "*.libsvm", "*.svm"),
+)
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    day_first: bool | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """The table in a file. An option left as None is worked out from the file.
+
+    `sheet` is a name, or a number from 1. `skip_rows` counts the lines above the header."""
+    path = Path(path)
+    options = _options(sheet, encoding, delimiter, decimal, header, skip_rows, day_first)
+    progress = progress or _unwatched
+    with _errors_naming(path.name or str(path)):
+        table = _read_file(path, options, progress)
+    progress(1.0)
+    return table
+
+
+def read_pasted(
+    text: str,
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    day_first: bool | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """The table in text from the clipboard, to which `sheet` and `encoding` make no difference."""
+    options = _options(None, None, delimiter, decimal, header, skip_rows, day_first)
+    progress = progress or _unwatched
+    table = _read_text(pasted_text(text, progress), options)
+    progress(1.0)
+    return table
+
+
+def _unwatched(share: float) -> None:
+    pass
+
+
+def _options(
+    sheet: str | int | None,
+    encoding: str | None,
+    delimiter: str | None,
+    decimal: str | None,
+    header: bool | None,
+    skip_rows: int | None,
+    day_first: bool | None,
+) -> ReadingOptions:
+    if delimiter is not None:
+        delimiter = DELIMITER_NAMES.get(delimiter.lower(), delimiter)
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise InputError(
+                f"--delimiter is one character other than a quote, or tab or space, not {delimiter!r}."
+            )
+    if decimal not in (None, ".", ","):
+        raise InputError(f"--decimal is a point or a comma, not {quoted(str(decimal))}.")
+    if skip_rows is not None and skip_rows < 0:
+        raise InputError(f"--skip-rows is 0 or more, not {skip_rows}.")
+    sheet = None if sheet is None else str(sheet)
+    return ReadingOptions(sheet, encoding, delimiter, decimal, header, skip_rows, day_first)
+
+
+@contextmanager
+def _errors_naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not all in one text encoding, or not in the one named. "
+            "Save it as UTF-8, or set --encoding (cp1252 and utf-16 are common)."
+        ) from None
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        raise InputError(
+            f"Cannot read {error.filename or name}: {reason}. Check the path."
+        ) from None
+
+
+def _read_file(path: Path, options: ReadingOptions, progress: Progress) -> Table:
+    text = open_text(path, options.encoding, progress)
+    with text.stream:
+        return _read_text(text, options)
+
+
+def _read_text(text: Text, options: ReadingOptions) -> Table:
+    return read_delimited(text, options)
