@@ -1,7 +1,9 @@
 """A table as it was read: every column with its kind, before any is chosen to learn from."""
 
+import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,8 @@ class Table:
     stated_target: str | None = None
     stated_classes: bool | None = None  # saved points: keep every class and row, or regress
     held_out: Bools | None = None
+    image_shape: tuple[int, int] | None = None
+    sparse: bool = False  # a numbered column that the file never mentions is all zeros
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -113,7 +117,7 @@ class Table:
                 "--features, or set --delimiter if the columns were not told apart."
             )
         stated = self._stated_task(chosen)
-        return selection.select(
+        data = selection.select(
             columns,
             chosen,
             "fill" if stated and missing == "auto" else missing,
@@ -123,11 +127,19 @@ class Table:
             held_out=self.held_out,
             keep_levels=stated is not None,
         )
+        pixels = self.image_shape is not None and math.prod(self.image_shape) == len(columns)
+        return replace(data, image_shape=self.image_shape) if pixels else data
 
     def inputs(self, features: tuple[Feature, ...]) -> Floats:
         """Every row as a model with these features takes it, in a matrix like `Dataset.x`."""
         names = [feature.name for feature in features]
-        return inputs_for(find_columns(self.columns, names, self.name), features)
+        columns = list(self.columns)
+        if self.sparse:
+            unlisted = [
+                name for name in set(names) - set(self.names) if re.fullmatch(r"c\d+", name)
+            ]
+            columns += [Column(name, "number", np.zeros(len(self))) for name in unlisted]
+        return inputs_for(find_columns(columns, names, self.name), features)
 
     def summary(self) -> dict[str, Any]:
         """What `sketchfit inspect --json` prints."""

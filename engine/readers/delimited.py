@@ -22,12 +22,6 @@ SMALL_FILE = 2**20  # read sooner than duckdb can be loaded
 
 
 def read_delimited(text: Text, options: ReadingOptions) -> Table:
-    body, options = gather(text, options)
-    text.progress(0.9)
-    return table_from_grid(text.name, body.grid(), options)
-
-
-def gather(text: Text, options: ReadingOptions) -> tuple[Body, ReadingOptions]:
     skipped = options.skip_rows or 0
     for _ in range(skipped):
         if not text.stream.readline():
@@ -47,9 +41,9 @@ def gather(text: Text, options: ReadingOptions) -> tuple[Body, ReadingOptions]:
     _refuse_if_too_long(text, head, layout.width)
     body = Body(layout)
     body.add(rows[layout.start :])
-    _gather_rest(text, body, skipped + head.count("\n") + 1, delimiter, options.decimal)
+    gather_rest(text, body, skipped + head.count("\n") + 1, delimiter, options.decimal)
     found = replace(options, delimiter=delimiter, encoding=text.encoding)
-    return body, replace(found, skip_rows=layout.skipped_lines)
+    return table_from_grid(text.name, body.grid(), replace(found, skip_rows=layout.skipped_lines))
 
 
 def _refuse_if_too_long(text: Text, head: str, width: int) -> None:
@@ -67,7 +61,7 @@ def _refuse_if_too_long(text: Text, head: str, width: int) -> None:
                 check_size(count - HEAD_ROWS, width)
 
 
-def _gather_rest(text: Text, body: Body, line: int, delimiter: str, decimal: str | None) -> None:
+def gather_rest(text: Text, body: Body, line: int, delimiter: str, decimal: str | None) -> None:
     """Past the head, plain numbers are converted in bulk and only other cells are kept as text."""
     marks: list[str | None] = []
     bulk = None

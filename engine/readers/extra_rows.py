@@ -82,9 +82,9 @@ def _totals(grid: Grid) -> list[int]:
             exact = SUMMARY.fullmatch(cells.words[word])
             once = cells.counts[word] == 1 and _TOTAL.fullmatch(cells.words[word])
             rows = cells.rows_with([word])
-            if among_values and (exact or once) and cells.counts[word] <= max(1, count // 4):
-                sure[rows] = True
-            elif exact and once and position == 0 and rows[0] == count - 1:
+            if (among_values and (exact or once) and cells.counts[word] <= max(1, count // 4)) or (
+                exact and once and position == 0 and rows[0] == count - 1
+            ):
                 sure[rows] = True
     unlabelled_last = not labelled[-1] and count > 3 and _last_row_stands_out(grid)
     labelled[-1] |= unlabelled_last

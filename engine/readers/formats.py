@@ -4,21 +4,27 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from sketchfit.engine.data.cells import quoted
 from sketchfit.engine.data.table import ReadingOptions, Table
 from sketchfit.engine.errors import InputError
+from sketchfit.engine.readers import matrices, points, workbook
+from sketchfit.engine.readers.arff import is_arff, read_arff
 from sketchfit.engine.readers.delimited import read_delimited
 from sketchfit.engine.readers.dialect import DELIMITER_NAMES
-from sketchfit.engine.readers.text import Text, open_text, pasted_text
+from sketchfit.engine.readers.libsvm import is_libsvm, read_libsvm
+from sketchfit.engine.readers.orange import is_orange, read_orange
+from sketchfit.engine.readers.text import Text, open_text, pasted_text, unwatched
 from sketchfit.engine.typedefs import Progress
 
 FILE_PATTERNS = (
     *("*.csv", "*.tsv", "*.txt", "*.data", "*.dat", "*.xlsx", "*.xlsm", "*.xlsb", "*.xls", "*.ods"),
     *("*.parquet", "*.npy", "*.npz", "*.mat", "*.arff", "*.tab", "*.libsvm", "*.svm"),
 )
+
+
+_NOT_A_TABLE = re.compile(r'\s*(?:<[!?]|<html|<table|%PDF|(?:\[\s*)?\{\s*"|\[\s*\[)', re.IGNORECASE)
 
 
 def read_table(
@@ -38,7 +44,7 @@ def read_table(
     `sheet` is a name, or a number from 1. `skip_rows` counts the lines above the header."""
     path = Path(path)
     options = _options(sheet, encoding, delimiter, decimal, header, skip_rows, day_first)
-    progress = progress or _unwatched
+    progress = progress or unwatched
     with _errors_naming(path.name or str(path)):
         table = _read_file(path, options, progress)
     progress(1.0)
@@ -59,14 +65,10 @@ def read_pasted(
 ) -> Table:
     """The table in text from the clipboard, to which `sheet` and `encoding` make no difference."""
     options = _options(None, None, delimiter, decimal, header, skip_rows, day_first)
-    progress = progress or _unwatched
+    progress = progress or unwatched
     table = _read_text(pasted_text(text, progress), options)
     progress(1.0)
     return table
-
-
-def _unwatched(share: float) -> None:
-    pass
 
 
 def _options(
@@ -111,10 +113,42 @@ def _errors_naming(name: str) -> Iterator[None]:
 
 
 def _read_file(path: Path, options: ReadingOptions, progress: Progress) -> Table:
+    with path.open("rb") as file:
+        start = file.read(8)
+    progress(0.0)
+    if start.startswith(b"\x93NUMPY"):
+        return matrices.read_npy(path)
+    if start.startswith(b"MATLAB ") and path.suffix.lower() in ("", ".mat"):
+        return matrices.read_mat(path, options)
+    if start.startswith(b"PK\x03\x04") and path.suffix.lower() == ".npz":
+        return matrices.read_npz(path, options)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and path.suffix.lower() != ".zip":
+        return workbook.read_workbook(path, options, progress)
+    if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
+        from sketchfit.engine.readers.parquet import read_parquet
+
+        return read_parquet(path, progress)
+    if path.suffix.lower() == ".mat" and b"\0" in start:  # version 4 has no signature
+        return matrices.read_mat(path, options)
+    if start.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"BZh91AY", b"7z\xbc\xaf")):
+        raise InputError("This is a compressed archive. Unpack it, and open the table inside.")
     text = open_text(path, options.encoding, progress)
     with text.stream:
         return _read_text(text, options)
 
 
 def _read_text(text: Text, options: ReadingOptions) -> Table:
+    start = text.peek()
+    if _NOT_A_TABLE.match(start) or start.count("\0") > max(1, len(start) // 100):
+        raise InputError("This is not a table in a known format. Save the data as CSV.")
+    if options.delimiter in (None, ",") and points.is_described(start):
+        if (table := points.read_described(text)) is not None:
+            return table
+        text.stream.seek(0)
+    if is_arff(start):
+        return read_arff(text, options)
+    if options.delimiter in (None, "\t") and not options.skip_rows and is_orange(start):
+        return read_orange(text, options)
+    if options.delimiter is None and is_libsvm(start):
+        return read_libsvm(text)
     return read_delimited(text, options)

@@ -1,12 +1,13 @@
 """What a column of cells holds: numbers, dates or labels."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from sketchfit.engine.data.cells import counted, fold, label_text, listed, quoted, restored
-from sketchfit.engine.data.columns import Column, category, is_whole
+from sketchfit.engine.data.columns import Column, category, is_whole, level_indices
 from sketchfit.engine.data.selection import MOST_NUMBERED_CLASSES
 from sketchfit.engine.readers.dates import parse_date
 from sketchfit.engine.readers.grid import Cells, Grid
@@ -54,6 +55,14 @@ def labels(cells: Cells, name: str, missing: set[str] | None = None) -> Column:
     if all(text is None or text.casefold() in ("true", "false") for text in texts):
         found = [None if text is None else text.casefold() == "true" for text in texts]
     return category(name, found, codes)
+
+
+def declared_category(cells: Cells, name: str) -> Column:
+    """Labels such as 0 and 1 stay numbers, as they would be in a CSV file."""
+    column = labels(cells, name, {"?", "~"})
+    if not all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", str(level)) for level in column.levels):
+        return column
+    return category(name, [int(level) for level in column.levels], level_indices(column.values))
 
 
 def _numbers(grid: Grid, cells: Cells, name: str, decimal: str) -> Column | None:

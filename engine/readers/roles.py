@@ -1,6 +1,7 @@
 """Which columns are worth learning from, and which only number, name or describe the rows."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +13,11 @@ from sketchfit.engine.data.table import ReadingOptions, Table
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.decimals import decimal_marks
 from sketchfit.engine.readers.grid import Grid
-from sketchfit.engine.readers.kinds import read_column
+from sketchfit.engine.readers.kinds import declared_category, read_column
 
 MOST_LEVELS = 200
+# The column in which saved points keep their side of the hold-out.
+SIDES_NAME, SIDES = "hold-out", ("train", "test")
 
 _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_])|[a-z](?:Id|ID)$")
 _INDEX_NAME = re.compile(
@@ -25,8 +28,12 @@ _INDEX_NAME = re.compile(
 _REMARK_NAME = re.compile(r"comments?|notes?|remarks?|description", re.IGNORECASE)
 
 
-def table_from_grid(name: str, grid: Grid, options: ReadingOptions) -> Table:
-    """`options` are those in effect so far; the decimal mark is settled here."""
+def table_from_grid(
+    name: str, grid: Grid, options: ReadingOptions, declared_labels: Collection[int] = ()
+) -> Table:
+    """`options` are those in effect so far; the decimal mark is settled here.
+
+    `declared_labels` are the positions of the columns that the file says are categories."""
     given = grid.names or [""] * len(grid.columns)
     kept = [j for j, cells in enumerate(grid.columns) if given[j] or cells.filled().any()]
     given, grid.columns = [given[j] for j in kept], [grid.columns[j] for j in kept]
@@ -37,9 +44,13 @@ def table_from_grid(name: str, grid: Grid, options: ReadingOptions) -> Table:
         grid.notes.append("Read commas in numbers as decimal marks.")
     names = distinct_names(given)
     columns = []
-    for column_name, mark in zip(names, marks, strict=True):
+    for j, column_name, mark in zip(kept, names, marks, strict=True):
         # Popping lets each column's cells go as soon as its values are made.
-        columns.append(read_column(grid, grid.columns.pop(0), column_name, mark, options.day_first))
+        cells = grid.columns.pop(0)
+        if j in declared_labels:
+            columns.append(declared_category(cells, column_name))
+        else:
+            columns.append(read_column(grid, cells, column_name, mark, options.day_first))
     grid.notes += [
         f"Renamed a second {quoted(old)} to {quoted(new)}."
         for old, new in zip(given, names, strict=True)
@@ -67,7 +78,19 @@ def table_from(
     notes = list(notes or [])
     for j, given in enumerate(given_names or [column.name for column in columns]):
         columns[j] = _with_role(_finite(columns[j], notes), given, first=j == 0)
-    return Table(name, tuple(columns), tuple(notes), options=options or ReadingOptions())
+    held_out, last = None, columns[-1]
+    if (
+        last.name == SIDES_NAME
+        and len(columns) > 1
+        and not last.missing
+        and last.has_levels
+        and set(last.levels) <= set(SIDES)
+    ):
+        held_out = columns.pop().raw() == SIDES[1]
+        notes.append(f"Held out the {counted(int(held_out.sum()), 'row')} marked as test.")
+    return Table(
+        name, tuple(columns), tuple(notes), options=options or ReadingOptions(), held_out=held_out
+    )
 
 
 def _finite(column: Column, notes: list[str]) -> Column:

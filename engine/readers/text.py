@@ -64,7 +64,11 @@ class Text:
         return line
 
 
-def pasted_text(text: str, progress: Progress) -> Text:
+def unwatched(share: float) -> None:
+    """The progress callback when nobody is looking."""
+
+
+def pasted_text(text: str, progress: Progress = unwatched) -> Text:
     return Text("Pasted data", io.StringIO(text, newline=None), len(text), progress)
 
 
