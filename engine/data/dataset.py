@@ -1,6 +1,6 @@
 """The immutable dataset. Every edit returns a new one, so undo and the timeline just keep them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sketchfit.engine.errors import InputError
+from sketchfit.engine.maths import formulas
 from sketchfit.engine.typedefs import Bools, Floats, Ints, Label, Task
 
 # Names for drawn classes; their number is the most that can be drawn.
@@ -25,10 +26,14 @@ class Feature:
 
 @dataclass(frozen=True)
 class Truth:
-    """What a generator knows: its noiseless function, and true coefficients by term name."""
+    """What a generator knows: its noiseless formula, and true coefficients by term name."""
 
-    function: Callable[[Floats], Floats]
+    formula: str  # over the features' names
     coefficients: Mapping[str, float] = field(default_factory=dict)
+
+    def values(self, features: tuple[Feature, ...], x: Floats) -> Floats:
+        ((_, program),) = formulas.parse(self.formula, [feature.name for feature in features])
+        return formulas.evaluate(program, x)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +127,13 @@ class Dataset:
             return new
 
         return replace(self, x=overwritten(self.x, x), y=overwritten(self.y, y))
+
+    def without(self, names: tuple[str, ...]) -> Self:
+        """Without these features."""
+        kept = [j for j, name in enumerate(self.feature_names) if name not in names]
+        features = tuple(self.features[j] for j in kept)
+        x = np.ascontiguousarray(self.x[:, kept])
+        return replace(self, features=features, x=x, truth=None, image_shape=None)
 
     def hold_out(self, share: float, seed: int = 0) -> Self:
         """With a fresh split: `share` of each class, or of each stretch of the target's range."""

@@ -5,8 +5,8 @@ numba takes most of a second to import, so it is loaded when a compiled function
 
 import hashlib
 import os
-from collections.abc import Callable
-from functools import cache, cached_property, update_wrapper
+from collections.abc import Callable, Iterable
+from functools import cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -23,26 +23,26 @@ def compiled(function: Function) -> Function:
 
     Such a function needs no reference counting, which would cost more than a small layer does.
     """
-    return cast(Function, _CompiledOnFirstUse(function))
+    return cast(Function, _CompiledOnFirstUse(function, counts_references=False))
 
 
-@cache
+def compiled_with_arrays(function: Function) -> Function:
+    """Compile a function that creates arrays or calls `np.dot`."""
+    return cast(Function, _CompiledOnFirstUse(function, counts_references=True))
+
+
 def cache_folder() -> Path:
-    """Where machine code is kept: writable even when the install is not.
+    """Where machine code is kept: writable even when the install is not."""
+    return Path(os.environ.get("SKETCHFIT_CACHE") or platformdirs.user_cache_dir("sketchfit"))
 
-    It is named after the source because numba misses a change to a function in another file.
-    """
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].glob("*/*.py")):
-        if b"\n@compiled" in (source := path.read_bytes()):
-            digest.update(source)
-    root = os.environ.get("SKETCHFIT_CACHE") or platformdirs.user_cache_dir("sketchfit")
-    return Path(root) / f"compiled-{digest.hexdigest()[:12]}"
+
+def fingerprint(sources: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]
 
 
 class _CompiledOnFirstUse:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], counts_references: bool) -> None:
+        self._function, self._counts_references = function, counts_references
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -52,13 +52,27 @@ class _CompiledOnFirstUse:
     def _machine_code(self) -> Any:
         import numba
 
-        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+        # numba would miss a change to a callee in another file, so the folder is named after them.
+        folder = cache_folder() / "compiled" / fingerprint(self._sources)
+        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             return numba.njit(
-                nogil=True, cache=True, fastmath=_ARITHMETIC, error_model="numpy", _nrt=False
+                nogil=True,
+                no_cfunc_wrapper=True,
+                cache=True,
+                fastmath=_ARITHMETIC,
+                error_model="numpy",
+                _nrt=self._counts_references,
             )(self._function)
         finally:
             numba.config.CACHE_DIR = callers_folder
+
+    @cached_property
+    def _sources(self) -> set[Path]:
+        code, names = self._function.__code__, self._function.__globals__
+        used = [names.get(name) for name in code.co_names]
+        callees = [value for value in used if isinstance(value, _CompiledOnFirstUse)]
+        return {Path(code.co_filename)}.union(*(callee._sources for callee in callees))
 
     @property
     def _numba_type_(self) -> Any:

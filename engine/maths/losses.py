@@ -20,7 +20,7 @@ CURVATURE = {SQUARED: 2.0, LOGISTIC: 0.25, SOFTMAX: 0.5}
 
 
 @compiled
-def score_to_slope(kind: int, z: Floats, y: Floats) -> float:
+def score_to_slope(kind: int, z: Floats, y: Floats, spare: Floats) -> float:
     """Return the summed loss of scores z [outputs, rows], and replace them by its slopes."""
     outputs, rows = z.shape
     total = 0.0
@@ -42,21 +42,40 @@ def score_to_slope(kind: int, z: Floats, y: Floats) -> float:
             z[0, i] = sign * (1.0 if against > 0 else small) / (1 + small)
         total += math.log(product)
     else:
-        for i in range(rows):
-            answer = int(y[i])
-            largest = z[0, i]
-            for k in range(outputs):
-                largest = max(largest, z[k, i])
-            total += largest - z[answer, i]
-            scale = 0.0
-            for k in range(outputs):
-                z[k, i] = exp(1.0 * (z[k, i] - largest))
-                scale += z[k, i]
-            total += math.log(scale)
-            for k in range(outputs):
-                z[k, i] /= scale
-            z[answer, i] -= 1
+        total = _softmax(z, y, spare)
     return total
+
+
+@compiled
+def _softmax(z: Floats, y: Floats, per_row: Floats) -> float:
+    classes, rows = z.shape
+    for i in range(rows):
+        per_row[i] = z[0, i]
+    for k in range(1, classes):
+        for i in range(rows):
+            per_row[i] = max(per_row[i], z[k, i])
+    total = 0.0
+    for i in range(rows):
+        total += per_row[i] - z[np.uint64(y[i]), i]
+    # With each row's largest score taken off, exp cannot overflow.
+    for k in range(classes):
+        for i in range(rows):
+            z[k, i] = exp(z[k, i] - per_row[i])
+    for i in range(rows):
+        per_row[i] = z[0, i]
+    for k in range(1, classes):
+        for i in range(rows):
+            per_row[i] += z[k, i]
+    for k in range(classes):
+        for i in range(rows):
+            z[k, i] /= per_row[i]
+    product = 1.0
+    for i in range(rows):
+        z[np.uint64(y[i]), i] -= 1
+        product *= per_row[i]
+        if product > 1e200:
+            total, product = total + math.log(product), 1.0
+    return total + math.log(product)
 
 
 def log_probabilities(scores: Floats) -> Floats:

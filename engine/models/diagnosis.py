@@ -1,0 +1,194 @@
+"""The troubles of models that learn weights: what each looks like, and what cures it.
+
+Each check is a function of the state alone, so a past step is judged as it was at the time.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sketchfit.engine.maths.losses import SQUARED
+from sketchfit.engine.models.weighted import Minimiser, baseline_cost
+from sketchfit.engine.solvers.descent import Descent
+from sketchfit.engine.solvers.newton import hessian, inverse_root
+from sketchfit.engine.solvers.objective import Objective
+from sketchfit.engine.solvers.optimisers import ADAM, RMSPROP
+from sketchfit.engine.solvers.rates import stable_limit
+from sketchfit.engine.solvers.state import Outcome, WeightState
+from sketchfit.engine.training.findings import Finding, Fix, listed
+from sketchfit.engine.training.problem import Problem
+from sketchfit.engine.training.snapshot import Snapshot
+
+MOST_FOR_A_HESSIAN = 2000  # weights
+_TRIAL_STEPS = 8
+_MOST_FOR_A_TRIAL = 3e6  # rows × weights, while a run is still going
+
+
+def outcome(minimiser: Minimiser, state: WeightState, at_limit: bool) -> Outcome | None:
+    objective = minimiser.objective
+    if state.outcome in ("converged", "stalled") and _runs_off(objective, state):
+        return "separable"
+    if state.outcome is None and at_limit and state.step and objective.loss == SQUARED:
+        # Just above the limit the cost grows too slowly for the solver to have noticed.
+        whole = minimiser.batch == objective.rows and not objective.l1
+        if whole and minimiser.descends and minimiser.rule.rate > _limit(minimiser) * (1 + 1e-9):
+            worse = objective.cost(state.weights) > objective.cost(objective.zeros())
+            return "diverged" if worse else None
+    return state.outcome
+
+
+def findings(minimiser: Minimiser, snapshot: Snapshot, state: Any) -> list[Finding]:
+    if snapshot.status == "diverged":
+        return [_diverged(minimiser)]
+    found = _separable(minimiser, snapshot)
+    if snapshot.outcome == "stalled":
+        message = "No step lowers the cost any further, though the slope is not quite zero."
+        found = found or Finding("stalled", message, _scaling_fix(minimiser))
+    cheap = minimiser.objective.rows * len(state.weights) <= _MOST_FOR_A_TRIAL
+    unfinished = snapshot.outcome is None and snapshot.step > 0
+    if not found and minimiser.descends and unfinished and (cheap or snapshot.at_limit):
+        found = _oscillating(minimiser, state) or _crawling(minimiser, snapshot, state)
+    return [found] if found else []
+
+
+def collinear(objective: Objective, problem: Problem) -> list[Finding]:
+    """A ridge penalty picks one answer from the many, so with one there is nothing to report."""
+    if objective.l2 or min(objective.train.x.shape) > MOST_FOR_A_HESSIAN:
+        return []
+    dependent = [j for j in objective.design.dependent if not problem.constant[j]]
+    if not dependent:
+        return []
+    names = listed(problem.terms[j].name for j in dependent)
+    terms = len(problem.terms) + objective.intercept
+    cause = f" ({terms:,} terms, {objective.rows:,} rows)" if terms > objective.rows else ""
+    l2 = float(f"{1e-4 * objective.factor:.1g}")
+    return [
+        Finding(
+            "collinear",
+            f"The terms {names} can be made from each other{cause}, so many coefficients fit "
+            "equally well. These are one choice, and have no standard errors.",
+            Fix(f"Add L2 = {l2:g}", {"l2": l2}),
+        )
+    ]
+
+
+def stronger_penalty(l2: float, factor: float, least: float = 0.01) -> Fix:
+    stronger = float(f"{max(10 * l2, least * factor):.1g}")
+    return Fix(f"Set L2 = {stronger:g}", {"l2": stronger}, restart=True)
+
+
+def rate_fix(minimiser: Minimiser, restart: bool) -> Fix:
+    rate = minimiser.automatic_rule.rate
+    return _scaling_fix(minimiser) or Fix(f"Use {rate:.2g}", {"rate": None}, restart)
+
+
+def _scaling_fix(minimiser: Minimiser) -> Fix | None:
+    """Offered when scaling is off and the inputs are far from size 1."""
+    x = minimiser.objective.train.x
+    sizes = np.sqrt(np.einsum("ij,ij->j", x, x, dtype=float) / len(x))
+    if minimiser.model.scale != "none" or np.all((sizes < 5) & ((sizes > 0.2) | (sizes == 0))):
+        return None
+    return Fix("Scale the inputs", {"scale": "standard", "rate": None}, restart=True)
+
+
+def _limit(minimiser: Minimiser) -> float:
+    rule = minimiser.rule
+    if not minimiser.objective.is_linear or rule.kind in (RMSPROP, ADAM):
+        return math.inf
+    return stable_limit(minimiser.objective, rule.kind, rule.beta, minimiser.batch)
+
+
+def _diverged(minimiser: Minimiser) -> Finding:
+    rate, limit, fix = minimiser.rule.rate, _limit(minimiser), rate_fix(minimiser, restart=True)
+    if rate > limit:
+        cause = f"the rate {rate:g} is above this data's largest stable rate, {limit:.3g}"
+    else:
+        cause = f"the cost blew up at the rate {rate:g}"
+    cure = "Scale the inputs, or lower the rate" if "scale" in fix.settings else "Lower the rate"
+    return Finding("diverged", f"Diverged: {cause}. {cure}.", fix)
+
+
+def _runs_off(objective: Objective, state: WeightState) -> bool:
+    """Whether the slope is flat only because some weights are on their way to infinity.
+
+    At a true optimum one more Newton step would move no score. Here it moves some by about 1.
+    """
+    if not objective.can_separate or len(state.weights) > MOST_FOR_A_HESSIAN:
+        return False
+    x, (layer,) = objective.train.x, objective.layers(state.weights)
+    if np.ptp(x @ layer[:, 1:].T + layer[:, 0]) < 8:
+        return False
+    root = inverse_root(hessian(objective, state.weights))
+    (step,) = objective.layers(root @ (objective.evaluate(state.weights)[1] @ root))
+    moves = x @ step[:, 1:].T + step[:, 0]
+    return bool(np.abs(moves - moves[:, -1:] * (len(step) > 1)).max() > 0.3)
+
+
+def _separable(minimiser: Minimiser, snapshot: Snapshot) -> Finding | None:
+    if not minimiser.objective.can_separate or not snapshot.step:
+        return None
+    all_right = snapshot.headline[0] == 1
+    if not all_right and snapshot.outcome != "separable":
+        return None
+    which = f"all {minimiser.objective.rows:,} rows are" if all_right else "some of the rows are"
+    return Finding(
+        "separable",
+        f"Separable: {which} on their right side with room to spare, so larger weights always "
+        "cost less. There is no finite optimum, and so no standard errors.",
+        Fix("Add L2 = 0.01", {"l2": 0.01}),
+    )
+
+
+def _trial(minimiser: Minimiser, state: Any, rate: float | None = None) -> list[float]:
+    """The costs of a few more steps: as they would come, or afresh at another rate."""
+    objective, rule = minimiser.objective, minimiser.rule
+    solver = Descent(objective, rule._replace(rate=rate or rule.rate), minimiser.batch, 0)
+    trial = solver.start(state.weights.copy()) if rate else getattr(state, "inner", state).copy()
+    costs: list[float] = []
+    while len(costs) < _TRIAL_STEPS and not trial.outcome:
+        costs += solver.advance(trial, _TRIAL_STEPS - len(costs))[:, 0].tolist()
+    return costs
+
+
+def _oscillating(minimiser: Minimiser, state: Any) -> Finding | None:
+    """This rate is getting nowhere, while a tenth of it would get much further."""
+    rate, objective = minimiser.model.rate, minimiser.objective
+    if rate is None or rate <= minimiser.automatic_rule.rate:
+        return None
+    limit, now, coming = _limit(minimiser), objective.cost(state.weights), _trial(minimiser, state)
+    if np.median(coming) < 0.8 * now and coming[-1] < 0.8 * coming[0]:
+        return None
+    gentler = _trial(minimiser, state, min(rate / 10, limit / 2))[-1]
+    typical = float(np.median(coming))
+    if not (gentler < 0.7 * typical and typical - gentler > 0.1 * baseline_cost(objective)):
+        return None
+    near = f" This data's limit is {limit:.3g}." if rate > limit / 2 else ""
+    return Finding(
+        "oscillating",
+        f"Oscillating: at the rate {rate:g} each step overshoots, so the weights swing to and fro "
+        f"and the cost does not fall from {now:.3g}.{near}",
+        rate_fix(minimiser, restart=not objective.is_linear),
+    )
+
+
+def _crawling(minimiser: Minimiser, snapshot: Snapshot, state: Any) -> Finding | None:
+    """Far from as good as it could be, and hardly moving."""
+    if snapshot.step < 100:
+        return None
+    objective, model = minimiser.objective, minimiser.model
+    timid = model.rate is not None and model.rate < minimiser.automatic_rule.rate / 20
+    fix = rate_fix(minimiser, restart=False) if timid else _scaling_fix(minimiser)
+    if fix is None:
+        return None
+    now, baseline = objective.cost(state.weights), baseline_cost(objective)
+    gap = now - minimiser.least_cost if objective.is_linear else now - 0.9 * baseline
+    pace = (now - _trial(minimiser, state)[-1]) / _TRIAL_STEPS
+    if gap < 0.05 * baseline or gap < pace * max(2000, 5 * snapshot.step):
+        return None
+    cause = (
+        "the inputs' scales differ so much that a rate safe for one barely moves the others"
+        if "scale" in fix.settings
+        else f"the rate {model.rate:g} is far too small"
+    )
+    return Finding("stalled", f"Stalled at a cost of {now:.3g}: {cause}.", fix)

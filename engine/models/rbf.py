@@ -1,0 +1,218 @@
+"""An RBF network: a weighted sum of Gaussian bumps, placed where the data is.
+
+    score(x) = b + Σₖ wₖ·exp(−‖x − cₖ‖²/2σ²)
+
+Its first steps are k-means, which settles the centres c. They then fix the width σ, and what is
+left is a linear or logistic regression on the bumps, by any of those models' solvers.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from sketchfit.engine.data.dataset import Dataset
+from sketchfit.engine.data.limits import check_memory
+from sketchfit.engine.maths.kernels import squared_distances
+from sketchfit.engine.models import diagnosis
+from sketchfit.engine.models.weighted import (
+    COST,
+    L1,
+    L2,
+    RATE_SHARE,
+    Cost,
+    Minimiser,
+    WeightedModel,
+    affine,
+    link_for,
+    objective_for,
+    working_precision,
+)
+from sketchfit.engine.prediction.predictor import run_stages
+from sketchfit.engine.prediction.stages import Kernel, Stage
+from sketchfit.engine.settings import Setting
+from sketchfit.engine.solvers.backprop import Rows
+from sketchfit.engine.solvers.kmeans import first_centres, move_centres
+from sketchfit.engine.solvers.optimisers import OPTIMISERS
+from sketchfit.engine.solvers.state import Outcome, WeightState
+from sketchfit.engine.training.findings import Finding, Fix
+from sketchfit.engine.training.learner import Learner
+from sketchfit.engine.training.problem import prepare
+from sketchfit.engine.training.snapshot import Snapshot
+from sketchfit.engine.typedefs import Floats
+
+_MOST_KMEANS_STEPS = 50
+# Centres have settled when they move by less than this share of the width.
+_SETTLED = 0.005
+
+
+class RBFNetwork(WeightedModel):
+    name = "rbf"
+    title = "RBF network"
+    watchable: ClassVar = {"solver": "nesterov", "centres": 12, "tol": 1e-6}
+    speed = 10
+
+    centres: Annotated[
+        int | None,
+        Setting(
+            "Centres",
+            "How many bumps; k-means places them.",
+            low=1,
+            high=5000,
+            slider=(1, 60),
+            automatic="chosen from the data",
+            live=False,
+        ),
+    ] = None
+    width: Annotated[
+        float | None,
+        Setting(
+            "Width",
+            "Each bump's standard deviation, in scaled units.",
+            symbol="σ",
+            low=1e-100,
+            high=1e100,
+            slider=(0.02, 5),
+            log=True,
+            automatic="the gap between centres",
+        ),
+    ] = None
+    l1: Annotated[float, replace(L1, group="advanced")] = 0.0
+    l2: Annotated[float, L2] = 1e-5
+    cost: Annotated[Cost, COST] = "mse"
+    rate_share: Annotated[float, RATE_SHARE] = 0.5
+
+    def _bind(self, data: Dataset) -> "RbfLearner":
+        return RbfLearner(self, data)
+
+
+@dataclass(kw_only=True)
+class RbfState(WeightState):
+    centres: Floats  # [centres, features], in scaled units
+    width: float
+    moves: int = 0  # steps of k-means so far
+    inner: WeightState | None = None  # the output weights' solver, once the centres have settled
+
+
+class RbfLearner(Learner[RbfState]):
+    model: RBFNetwork
+
+    def __init__(self, model: RBFNetwork, data: Dataset) -> None:
+        self.model, self.problem = model, prepare(data, model.scale)
+        self.cost_name = "Cost" if self.problem.classes is None else "Log loss"
+        rows = len(self.problem.train.y)
+        self.count = model.centres or min(max(round(1.5 * math.sqrt(rows)), 3), 100)
+        check_memory(
+            len(data) * self.count, f"{len(data):,} rows of {self.count:,} bumps", "Use fewer."
+        )
+        # The solver and its limits depend on the shape of the bumps' table, not on its values.
+        blank = Rows(np.broadcast_to(0.0, (rows, self.count)), self.problem.train.y)
+        self._plan = Minimiser(model, objective_for(model, self.problem, blank, blank))
+        self.step_limit = self._plan.step_limit + _MOST_KMEANS_STEPS * (model.steps is None)
+        self._last: tuple[bytes, Minimiser] | None = None
+
+    def start(self) -> RbfState:
+        centres = first_centres(self.problem.train.x, self.count, self.model.seed)
+        weights = np.zeros(self._plan.objective.sizes[-1] * (1 + len(centres)))
+        return RbfState(weights=weights, centres=centres, width=self._width(centres))
+
+    def advance(self, state: RbfState, steps: int) -> Floats:
+        if state.inner is not None:
+            return state.follow(self.minimiser(state).solver, state.inner, steps)
+        moved = move_centres(self.problem.train.x, state.centres)
+        distance = float(np.linalg.norm(moved - state.centres, axis=1).max())
+        state.centres, state.width = moved, self._width(moved)
+        state.step, state.moves = state.step + 1, state.moves + 1
+        if distance <= _SETTLED * self._spacing(moved) or state.moves >= _MOST_KMEANS_STEPS:
+            minimiser = self.minimiser(state)
+            state.weights = state.weights.astype(minimiser.objective.train.x.dtype)
+            state.inner = minimiser.solver.start(state.weights)
+        return np.array([self.costs(state)])
+
+    def carry(self, old: "RbfLearner", state: RbfState) -> RbfState | None:
+        before, scale = old.problem.scale, self.problem.scale
+        if len(state.centres) < self.count and self.model.centres:
+            return None  # there were too few distinct points for all the centres asked for
+        if self.count > 1.5 * len(state.centres) or self.model.scale != old.model.scale:
+            return None
+        centres = scale.apply(state.centres * before.divisor + before.shift)
+        weights = state.weights.astype(float)
+        return RbfState(weights=weights, centres=centres, width=self._width(centres))
+
+    def costs(self, state: RbfState) -> tuple[float, float]:
+        if state.weights.any():
+            objective = self.minimiser(state).objective
+        else:
+            # With no weights the bumps do not matter, so there is no need to work them out.
+            train, test = (Rows(x[:, :0].copy(), y) for x, y in self._rows)
+            objective = objective_for(self.model, self.problem, train, test)
+        weights = state.weights[: len(objective.zeros())].astype(objective.train.x.dtype)
+        return objective.cost(weights), objective.test_cost(weights)
+
+    def bumps(self, state: RbfState) -> Kernel:
+        return Kernel("rbf", state.centres, 1 / (2 * state.width**2))
+
+    def stages(self, state: RbfState) -> tuple[Stage, ...]:
+        layer = state.weights.reshape(-1, 1 + len(state.centres))
+        return self.bumps(state), affine(layer), link_for(self.problem)
+
+    def minimiser(self, state: RbfState) -> Minimiser:
+        """The regression on this state's bumps."""
+        key, last = state.centres.tobytes(), self._last
+        if last is None or last[0] != key:
+            dtype = working_precision(self.model, self.model.solver in OPTIMISERS)
+            train, test = (
+                Rows(run_stages([self.bumps(state)], x).astype(dtype, copy=False), y)
+                for x, y in self._rows
+            )
+            objective = objective_for(self.model, self.problem, train, test)
+            self._last = last = key, Minimiser(self.model, objective)
+        return last[1]
+
+    def outcome(self, state: RbfState, at_limit: bool) -> Outcome | None:
+        if state.inner is None:
+            return None
+        return diagnosis.outcome(self.minimiser(state), state, at_limit)
+
+    def chosen(self, state: RbfState) -> dict[str, Any]:
+        chosen = self.minimiser(state).chosen() if state.inner else {"solver": self._plan.name}
+        layout = {"centres": len(state.centres), "width": state.width, "steps": self.step_limit}
+        return chosen | layout
+
+    def describe(self, snapshot: Snapshot) -> dict[str, Any]:
+        state: Any = snapshot.state
+        scale = self.problem.scale
+        return {"centres": state.centres * scale.divisor + scale.shift, "width": state.width}
+
+    def findings(self, snapshot: Snapshot) -> list[Finding]:
+        state: Any = snapshot.state
+        if state.inner is None:
+            return []
+        minimiser = self.minimiser(state)
+        troubles = diagnosis.findings(minimiser, snapshot, state)
+        if self.model.width and self.model.width < self._spacing(state.centres) / 6:
+            message = (
+                f"Too narrow: the bumps are {state.width:.3g} wide but about "
+                f"{self._spacing(state.centres):.3g} apart, so between them the model is blank."
+            )
+            fix = Fix("Choose the width", {"width": None})
+            troubles.append(Finding("kernel-too-narrow", message, fix))
+        return troubles
+
+    def simpler(self) -> Fix:
+        return diagnosis.stronger_penalty(self.model.l2, self._plan.objective.factor, least=0.003)
+
+    @property
+    def _rows(self) -> tuple[Rows, Rows]:
+        return self.problem.train, self.problem.test
+
+    def _width(self, centres: Floats) -> float:
+        return self.model.width or self._spacing(centres)
+
+    def _spacing(self, centres: Floats) -> float:
+        """The mean distance from a centre to its three nearest neighbours."""
+        if len(centres) == 1:
+            return float(np.sqrt(self.problem.train.x.var(axis=0).sum())) or 1.0
+        nearest = np.sort(squared_distances(centres, centres), axis=1)[:, 1:4]
+        return float(np.sqrt(nearest).mean()) or 1.0

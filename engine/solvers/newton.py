@@ -1,0 +1,91 @@
+"""Newton's method: jump to the bottom of the parabola that matches the cost here.
+
+    θ ← θ − H⁻¹·g         g is the gradient and H the Hessian, [weights, weights]
+
+    two classes     H = (1/m)·Xᵀ·diag(p(1 − p))·X + 2·l2·I
+    K classes       block (j, k) of H = (1/m)·Xᵀ·diag(pⱼ([j = k] − pₖ))·X + …
+
+With an L1 penalty the parabola gains corners, and coordinate descent finds its bottom.
+"""
+
+import math
+
+import numpy as np
+
+from sketchfit.engine.data.limits import check_memory
+from sketchfit.engine.maths.losses import LOGISTIC, SQUARED, log_probabilities
+from sketchfit.engine.solvers.coordinate import Quadratic, minimise
+from sketchfit.engine.solvers.line_search import SearchState, step_along
+from sketchfit.engine.solvers.objective import Objective
+from sketchfit.engine.typedefs import Floats
+
+_BLOCK = 2**17  # numbers at a time, to stay in the processor's cache
+
+
+class Newton:
+    def __init__(self, objective: Objective) -> None:
+        count = len(objective.zeros())
+        check_memory(4 * count**2, f"Newton's method on {count:,} weights", "Use --solver lbfgs.")
+        self.objective = objective
+
+    def start(self, weights: Floats) -> SearchState:
+        cost, gradient = self.objective.evaluate(weights)
+        return SearchState(weights=weights, cost=cost, gradient=gradient)
+
+    def advance(self, state: SearchState, steps: int) -> Floats:
+        objective, theta = self.objective, state.weights
+        h = hessian(objective, theta)
+        if objective.l1:
+            direction = self._bottom_with_l1(h, state) - theta
+        else:
+            root = inverse_root(h)
+            direction = -root @ (state.gradient @ root)
+        longer = objective.goal.penalised @ (np.abs(theta + direction) - np.abs(theta))
+        slope = float(state.gradient @ direction + objective.l1 * longer)
+        return step_along(objective, state, direction, slope)
+
+    def _bottom_with_l1(self, h: Floats, state: SearchState) -> Floats:
+        parabola = Quadratic(h, state.gradient - h @ state.weights, 0.0)
+        nothing = Quadratic(np.empty((0, 0)), np.empty(0), math.nan)
+        bottom, goal = state.weights.copy(), self.objective.goal
+        sweeps = np.empty((max(20, min(10_000, 10**8 // h.size)), 2))
+        goal = goal._replace(slack=goal.slack / 10)
+        minimise(parabola, nothing, goal, bottom, np.empty_like(bottom), sweeps)
+        return bottom
+
+
+def hessian(objective: Objective, weights: Floats) -> Floats:
+    """The second derivatives of a linear model's cost, leaving out L1."""
+    (w,) = objective.layers(weights)
+    outputs, width = w.shape
+    h = np.zeros((w.size, w.size))
+    rows = max(256, _BLOCK // w.size)
+    for first in range(0, objective.rows, rows):
+        terms = objective.train.x[first : first + rows]
+        x = np.empty((len(terms), width))
+        x[:, 0], x[:, 1:] = objective.intercept, terms
+        if objective.loss == SQUARED:
+            h += 2 * x.T @ x
+            continue
+        p = np.exp(log_probabilities(x @ w.T))
+        if objective.loss == LOGISTIC:
+            x *= np.sqrt(p[:, :1] * p[:, 1:])
+            h += x.T @ x
+            continue
+        weighted = (p[:, :, None] * x[:, None, :]).reshape(len(x), -1)
+        h -= weighted.T @ weighted
+        for k, block in enumerate(np.split(weighted.T @ x, outputs)):
+            h[k * width : (k + 1) * width, k * width : (k + 1) * width] += block
+    h *= objective.factor / objective.rows
+    h[np.diag_indices(w.size)] += 2 * objective.l2 * objective.goal.penalised
+    return h
+
+
+def inverse_root(h: Floats) -> Floats:
+    """R with R·Rᵀ = H⁻¹, leaving alone the directions in which the cost is flat."""
+    sizes = np.sqrt(np.maximum(h.diagonal(), 0))
+    scale = np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 1e-150)
+    values, directions = np.linalg.eigh(h * scale * scale[:, None])
+    curved = values > 1e-14 * values[-1]
+    root: Floats = scale[:, None] * directions[:, curved] / np.sqrt(values[curved])
+    return root

@@ -1,0 +1,188 @@
+"""The cost that descent, Newton and the rest all minimise, and the test that they have done so.
+
+    cost(θ) = factor · mean loss + l1·‖w‖₁ + l2·‖w‖²        w is θ without the biases
+
+θ is optimal when no weight can lower the cost by moving: every `downhill_slope` is zero.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchfit.engine.maths.compiled import compiled
+from sketchfit.engine.maths.losses import CURVATURE, SQUARED
+from sketchfit.engine.solvers.backprop import Net, Rows, scratch_for, total_loss
+from sketchfit.engine.solvers.design import Design
+from sketchfit.engine.solvers.state import Outcome
+from sketchfit.engine.typedefs import Floats
+
+# A summed log loss below log 2 proves that every row is on its right side. Going on to this
+# lower value lets the boundary settle in the gap first.
+SEPARATED_LOSS = 0.1
+
+
+class Goal(NamedTuple):
+    """The cost and its stopping tests, as compiled code takes them."""
+
+    factor: float
+    l1: float
+    l2: float
+    penalised: Floats  # per weight: 0 for a bias, else 1
+    slack: Floats  # per weight: the slope that counts as zero; below 0 never to converge
+    separated: float  # a cost below this has no finite optimum to go on to
+
+
+@compiled
+def penalise(goal: Goal, weights: Floats, gradient: Floats, rows: int) -> float:
+    """Turn the gradient of a loss summed over `rows` into the cost's, and return the penalty.
+
+    |w| has no slope at 0, so L1 is left out of the gradient: each solver has its own way with it.
+    """
+    number = weights.dtype.type
+    share, l1, l2 = number(goal.factor / rows), number(goal.l1), number(goal.l2)
+    penalty = number(0)
+    for i in range(len(weights)):
+        w = goal.penalised[i] * weights[i]
+        penalty += l1 * abs(w) + l2 * w * w
+        gradient[i] = share * gradient[i] + (l2 + l2) * w
+    return np.float64(penalty)
+
+
+@compiled
+def soft_threshold(value: float, threshold: float) -> float:
+    """Move toward zero by `threshold`, and stop there: this is how L1 gives exact zeros."""
+    return value - max(-threshold, min(threshold, value))
+
+
+@compiled
+def downhill_slope(weight: float, slope: float, l1: float) -> float:
+    """The cost's slope with L1 included. At the corner, L1 holds the weight against up to l1."""
+    return soft_threshold(slope, l1) if weight == 0 else slope + math.copysign(l1, weight)
+
+
+@compiled
+def is_optimal(goal: Goal, weights: Floats, gradient: Floats) -> bool:
+    for i in range(len(weights)):
+        slope = downhill_slope(weights[i], gradient[i], goal.l1 * goal.penalised[i])
+        if not abs(slope) <= goal.slack[i]:
+            return False
+    return True
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    train: Rows
+    test: Rows
+    sizes: tuple[int, ...]  # inputs, hidden layers, outputs
+    loss: int
+    activation: int = 0
+    intercept: bool = True
+    factor: float = 1.0
+    l1: float = 0.0
+    l2: float = 0.0
+    tol: float = 0.0
+
+    @property
+    def rows(self) -> int:
+        return len(self.train.y)
+
+    @property
+    def is_linear(self) -> bool:
+        return len(self.sizes) == 2
+
+    @property
+    def can_separate(self) -> bool:
+        """Whether perfectly separated classes would leave the cost with no minimum."""
+        return self.is_linear and self.loss != SQUARED and not (self.l1 or self.l2)
+
+    @cached_property
+    def net(self) -> Net:
+        sizes = np.array(self.sizes)
+        starts = np.concatenate([[0], np.cumsum(sizes[1:] * (1 + sizes[:-1]))])
+        return Net(sizes, starts, self.activation, self.loss, float(self.intercept))
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(self.train.x.astype(float, copy=False), self.train.y, self.intercept)
+
+    def zeros(self) -> Floats:
+        return np.zeros(self.net.starts[-1], self.train.x.dtype)
+
+    def layers(self, weights: Floats) -> list[Floats]:
+        """Views of each layer's W [units, 1 + inputs], whose column 0 is the bias."""
+        starts = self.net.starts
+        return [
+            weights[starts[layer] : starts[layer + 1]].reshape(units, -1)
+            for layer, units in enumerate(self.sizes[1:])
+        ]
+
+    @cached_property
+    def goal(self) -> Goal:
+        penalised, slack = self.zeros() + 1, self.zeros() + 1
+        for layer in self.layers(penalised):
+            layer[:, 0] = 0
+        # A slope is a mean of input × error, so it is judged against the size of each.
+        x, y = self.train
+        self.layers(slack)[0][:, 1:] = np.sqrt(np.einsum("ij,ij->j", x, x, dtype=float) / len(x))
+        spread, size = 1.0, 1.0
+        if self.loss == SQUARED:
+            size = float(np.sqrt(y @ y / len(y))) or 1.0
+            spread = float(y.std()) if self.intercept else size
+        rounding = 100 * float(np.finfo(x.dtype).eps) * size
+        slack *= self.factor * max(self.tol * spread, rounding)
+        if not self.tol:
+            slack[:] = -1
+        separated = self.factor * SEPARATED_LOSS / len(y) if self.can_separate and self.tol else 0.0
+        return Goal(self.factor, float(self.l1), float(self.l2), penalised, slack, separated)
+
+    def evaluate(self, weights: Floats) -> tuple[float, Floats]:
+        """The cost, and the gradient of all of it but L1."""
+        gradient = np.empty_like(weights)
+        loss = total_loss(self.net, weights, self.train, scratch_for(self.net, weights), gradient)
+        penalty = penalise(self.goal, weights, gradient, self.rows)
+        return self.factor * loss / self.rows + penalty, gradient
+
+    def cost(self, weights: Floats) -> float:
+        return self._data_term(weights, self.train) + penalise(
+            self.goal, weights, np.zeros_like(weights), 1
+        )
+
+    def test_cost(self, weights: Floats) -> float:
+        """The data term on the held-out rows. A penalty says nothing about how well it predicts."""
+        return self._data_term(weights, self.test) if len(self.test.y) else math.nan
+
+    def _data_term(self, weights: Floats, data: Rows) -> float:
+        loss = total_loss(self.net, weights, data, scratch_for(self.net, weights), weights[:0])
+        return self.factor * loss / len(data.y)
+
+    def verdict(self, weights: Floats, cost: float, gradient: Floats) -> Outcome | None:
+        if cost < self.goal.separated:
+            return "separable"
+        return "converged" if is_optimal(self.goal, weights, gradient) else None
+
+    @cached_property
+    def curvature(self) -> float:
+        """L, the most that the slope can change per unit step. Descent is stable below rate 2/L.
+
+        For a linear model it is the largest eigenvalue of XᵀX/m, times the loss's own curvature.
+        """
+        design = self.design
+        if design.terms <= min(design.rows, 1000):
+            largest = float(np.linalg.eigvalsh(design.second_moments())[-1])
+        else:
+            largest = _power_iteration(design.x, float(self.intercept))
+        return self.factor * CURVATURE[self.loss] * largest + 2 * self.l2 or 1.0
+
+
+def _power_iteration(x: Floats, ones: float) -> float:
+    """The largest eigenvalue of [1 X]ᵀ[1 X]/m, without forming it."""
+    scores = np.random.default_rng(0).normal(size=len(x))
+    largest = 0.0
+    for _ in range(40):
+        scores /= np.linalg.norm(scores) or 1
+        scores = (x @ (scores @ x) + ones * scores.sum()) / len(x)
+        largest = float(np.linalg.norm(scores))
+    return largest
