@@ -1,10 +1,11 @@
 """A fitted model as Python callers hold it, whether just trained or loaded from a file."""
 
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
+from sketchfit.engine.export import formats
+from sketchfit.engine.export.atomic import AnyPath
 from sketchfit.engine.prediction.predictor import Predictor
 from sketchfit.engine.typedefs import Floats
 
@@ -14,6 +15,15 @@ class Fitted:
     settings: dict[str, Any]  # the model's settings, by name
     report: dict[str, Any]  # the `train --json` dictionary
 
+    @property
+    def status(self) -> str:
+        return str(self.report.get("status"))
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """At least the model's own part of the report, such as its coefficients."""
+        return self.report
+
     def predict(self, rows: Any) -> np.ndarray[Any, Any]:
         """The value or class of each row of raw values: an array, a list or a data frame."""
         return self.predictor.predict(rows)
@@ -22,6 +32,6 @@ class Fitted:
         """Each row's probabilities, in the order of `report["classes"]`."""
         return self.predictor.predict_proba(rows)
 
-    def export(self, path: str | PathLike[str]) -> None:
+    def export(self, path: AnyPath) -> None:
         """Write the model in the format that the extension names."""
-        raise NotImplementedError
+        formats.export(self, path)

@@ -1,0 +1,44 @@
+"""Predictions as CSV: a row for each row of the input."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from pydantic_core import to_json
+
+from sketchfit.engine.data.cells import inert
+from sketchfit.engine.prediction.predictor import Predictor
+from sketchfit.engine.typedefs import Floats, Label
+
+
+def predictions_csv(predictor: Predictor, x: Floats, probabilities: bool = False) -> str:
+    """The column `prediction` for a matrix like `Dataset.x`, and if asked, `p(class)` for each."""
+    labels, header = predictor.classes or (), ["prediction"]
+    cells = {label: csv_text([[label]])[:-1] for label in labels}
+    if probabilities:
+        shares = predictor.probabilities(x)
+        header += [f"p({label})" for label in labels]
+        winners = (cells[labels[i]] for i in shares.argmax(axis=1).tolist())
+        lines = list(map(",".join, zip(winners, *map(_numbers, shares.T), strict=True)))
+    elif labels:
+        lines = [cells[label] for label in predictor.decide(x).tolist()]
+    else:
+        lines = _numbers(predictor.decide(x))
+    return csv_text([header]) + "\n".join([*lines, ""])
+
+
+def csv_text(rows: Iterable[Sequence[Label | None]]) -> str:
+    """Rows as CSV, in which no text can run as a spreadsheet formula."""
+    lines = []
+    for row in rows:
+        # With its default line ending, the writer quotes cells that hold either kind of break.
+        csv.writer(line := io.StringIO()).writerow(
+            inert(cell) if isinstance(cell, str) else cell for cell in row
+        )
+        lines.append(line.getvalue()[:-2] + "\n")
+    return "".join(lines)
+
+
+def _numbers(values: Floats) -> list[str]:
+    """Exact and shortest, like `repr`, but several times quicker."""
+    return to_json(values.tolist()).decode()[1:-1].split(",") if len(values) else []
