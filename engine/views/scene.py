@@ -1,0 +1,46 @@
+"""What a view is, and what it is given to draw from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sketchfit.engine.experiments.pins import Pin
+from sketchfit.engine.marks import Figure
+from sketchfit.engine.training.run import Run
+from sketchfit.engine.training.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """The part of feature space that the canvas shows."""
+
+    # The features across and up. With only one, up is the target: its value, or for classes the
+    # probability from 0 to 1.
+    columns: tuple[int, ...]
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    held: tuple[float, ...]  # a raw value for every feature: where the slice is taken
+    pixels: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Scene:
+    snapshot: Snapshot  # the step being shown
+    run: Run
+    viewport: Viewport | None
+    pins: tuple[Pin, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)  # the user's choices for this view
+    moving: bool = False  # another frame follows at once, so a rougher picture will do
+    # This view's own cache. It is emptied when the data or the settings change.
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class View:
+    key: str
+    title: str
+    help: str
+    place: Literal["canvas", "tab"]  # drawn over the points, or beside them
+    draw: Callable[[Scene], Figure]
+    applies: Callable[[Snapshot, Viewport | None], bool] = lambda snapshot, viewport: True
+    default: bool = False  # for the canvas: on until the user turns it off

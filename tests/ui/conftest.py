@@ -1,0 +1,40 @@
+import pytest
+
+from sketchfit.engine.data.generators import Recipe
+from sketchfit.engine.models.registry import models_for, watchable
+from sketchfit.ui.document import Document, Work
+from sketchfit.ui.session import Session
+from sketchfit.ui.theme import theme
+
+
+@pytest.fixture
+def start_session(qtbot):
+    """A running session on this data and model, stopped when the test ends."""
+    theme()
+    sessions = []
+
+    def start(data=None, model=None):
+        data = Recipe(noise=0.4).generate() if data is None else data
+        model = model or watchable(models_for(data.task)[0], data.task)
+        sessions.append(Session(Document(Work(data, model))))
+        sessions[-1].start()
+        return sessions[-1]
+
+    yield start
+    for session in sessions:
+        assert session.stop(30)
+
+
+@pytest.fixture
+def settle(qtbot):
+    """Wait for a frame that reflects every command so far, and return it."""
+
+    def wait(session, until=lambda frame: True):
+        def ready():
+            compiling = session.frame.message.startswith("Compiling")
+            return session.settled and not compiling and bool(until(session.frame))
+
+        qtbot.waitUntil(ready, timeout=180_000)
+        return session.frame
+
+    return wait
