@@ -7,6 +7,7 @@ from sketchfit.engine.models.linear import LinearRegression
 from sketchfit.engine.models.logistic import LogisticRegression
 from sketchfit.engine.models.network import NeuralNetwork
 from sketchfit.engine.models.rbf import RBFNetwork
+from sketchfit.engine.models.svm import SVM
 from sketchfit.engine.training.model import Model
 from sketchfit.engine.typedefs import Task
 
@@ -15,6 +16,7 @@ MODELS: dict[str, type[Model]] = {
     for model in (
         LinearRegression,
         LogisticRegression,
+        SVM,
         RBFNetwork,
         NeuralNetwork,
     )

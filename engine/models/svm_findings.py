@@ -1,0 +1,117 @@
+"""The troubles that are particular to an SVM, each with a way out."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sketchfit.engine.training.findings import Finding, Fix
+from sketchfit.engine.training.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from sketchfit.engine.models.svm_learner import SvmLearner
+
+_SAMPLE = 64
+_SCALE = Fix("Scale the inputs", {"scale": "standard", "gamma": None}, restart=True)
+
+
+def findings(learner: "SvmLearner", snapshot: Snapshot) -> list[Finding]:
+    checks = (_inseparable, _unfinished, _too_narrow, _tube_too_wide, _held_flat)
+    return [finding for check in checks if (finding := check(learner, snapshot))]
+
+
+def simpler(learner: "SvmLearner") -> Fix:
+    model = learner.model
+    if model.kernel == "rbf" and learner.gamma > 2 * learner.usual_gamma:
+        return Fix("Choose γ", {"gamma": None})
+    if learner.hard:
+        return Fix("Use a soft margin", {"hard_margin": False})
+    return _use_c(min(model.C / 10, learner.spread))
+
+
+def _use_c(value: float) -> Fix:
+    value = float(f"{min(max(value, 1e-30), 1e30):.1g}")
+    return Fix(f"Use C = {value:g}", {"C": value})
+
+
+def _inseparable(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
+    if snapshot.outcome != "inseparable":
+        return None
+    state: Any = snapshot.state
+    first, second = ((learner.problem.classes or ())[k] for k in learner.pairs[state.machine])
+    return Finding(
+        "inseparable",
+        f"No hard margin exists: with the {learner.model.kernel} kernel, classes {first} and "
+        f"{second} overlap, or come within a millionth of the data's size.",
+        Fix("Use a soft margin", {"hard_margin": False}),
+    )
+
+
+def _unfinished(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
+    """Not said of a step limit that the user chose."""
+    model = learner.model
+    stalled = snapshot.outcome == "stalled"
+    if not stalled and (
+        snapshot.status != "step-limit" or model.steps is not None or not learner.tol
+    ):
+        return None
+    if model.scale == "none" and learner.largest_value > 1e3:
+        cause, fix = f"unscaled, the kernel's values reach {learner.largest_value:.3g}", _SCALE
+    elif learner.hard:
+        cause, fix = "the classes all but touch", Fix("Use a soft margin", {"hard_margin": False})
+    else:
+        cause = f"C = {model.C:g} is high for kernel values of up to {learner.largest_value:.3g}"
+        fix = _use_c(min(model.C / 10, 100 * learner.spread / learner.largest_value))
+    if stalled:
+        return Finding("stalled", f"Rounding hides the optimum: {cause}.", fix)
+    return Finding("slow", f"Not converged after {snapshot.step:,} pairs: {cause}.", fix)
+
+
+def _too_narrow(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
+    if learner.model.kernel != "rbf" or learner.gamma <= 2 * learner.usual_gamma:
+        return None
+    x = learner.problem.train.x
+    sample = np.unique(np.linspace(0, len(x) - 1, _SAMPLE).astype(int))
+    nearest = []
+    for row in sample[:: 1 + x.size // 500_000]:
+        offsets = x - x[row]
+        squares = np.einsum("ij,ij->i", offsets, offsets)
+        nearest.append(squares.min(where=squares > 0, initial=np.inf))
+    gap = float(np.sqrt(np.median(nearest)))
+    if not 4 < learner.gamma * gap**2 < np.inf:
+        return None
+    return Finding(
+        "kernel-too-narrow",
+        f"Too narrow: γ = {learner.gamma:.3g} reaches about {learner.gamma**-0.5:.3g}, but "
+        f"neighbouring points are {gap:.3g} apart, so between them the model is blank.",
+        Fix("Choose γ", {"gamma": None}),
+    )
+
+
+def _tube_too_wide(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
+    span, epsilon = float(np.ptp(learner.problem.train.y)), learner.model.epsilon
+    if learner.pairs or not 0 < span <= 2 * epsilon:
+        return None
+    narrower = float(f"{learner.spread / 10:.1g}")
+    return Finding(
+        "tube-too-wide",
+        f"The fit is flat: {learner.problem.data.target} spans {span:.3g}, so a tube of "
+        f"±{epsilon:g} holds every point.",
+        Fix(f"Use ε = {narrower:g}", {"epsilon": narrower}),
+    )
+
+
+def _held_flat(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
+    """C is in the target's units, so a target in thousands needs a C to match."""
+    if learner.pairs or snapshot.status != "converged" or learner.spread < 10 * learner.C:
+        return None
+    state: Any = snapshot.state
+    (machine,) = learner.machines(state)
+    unexplained = float(machine.residuals.var()) / learner.spread**2
+    if machine.bounded.mean() < 0.8 or unexplained < 0.6:
+        return None
+    return Finding(
+        "c-too-low",
+        f"The fit is nearly flat: {learner.problem.data.target} varies by about "
+        f"{learner.spread:.3g}, and C = {learner.C:g} lets each point pull very little.",
+        _use_c(3 * learner.spread),
+    )

@@ -1,0 +1,158 @@
+"""Sequential minimal optimisation: solve the SVM's dual two variables at a time.
+
+    minimise    ½βᵀKβ − yᵀβ + ε‖β‖₁      with  Σβ = 0  and  low ≤ β ≤ high
+
+For classes, y = ±1, ε = 0 and β = y·α with 0 ≤ α ≤ C. For regression, −C ≤ β ≤ C. The residual
+r = y − Kβ is how fast the objective falls as a β rises. To keep Σβ = 0, a step raises one βᵢ and
+lowers another βⱼ by the same amount:
+
+    δ = (rᵢ − rⱼ) / η      with  η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ,  cut short where either meets a bound
+
+i has the highest residual of those that can rise, and j is the partner that gains most. At the
+optimum no residual that can rise is above one that can fall. K is [rows, rows]; the rest [rows].
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchfit.engine.maths.compiled import compiled
+from sketchfit.engine.typedefs import Floats
+
+MOST_ROWS = 2**11
+_POSITION = MOST_ROWS - 1
+_LARGEST = 2**63 - 1
+
+
+class Subproblem(NamedTuple):
+    """The rows that SMO may move."""
+
+    kernel: Floats
+    diagonal: Floats
+    low: Floats
+    high: Floats
+    epsilon: float
+
+
+class Move(NamedTuple):
+    """What one step saw and did. The β's and residuals are those before it."""
+
+    i: float
+    j: float
+    beta_i: float
+    beta_j: float
+    residual_i: float
+    residual_j: float
+    curvature: float  # η
+    delta: float
+
+
+@compiled
+def take_steps(
+    problem: Subproblem,
+    beta: Floats,
+    residuals: Floats,
+    tolerance: float,
+    objective: float,
+    objectives: Floats,
+    last_move: Floats,
+    scratch: Floats,
+) -> int:
+    """Step until `objectives` is full or the rows are optimal. Return the number of steps."""
+    kernel, diagonal, low, high, epsilon = problem
+    rise, fall = scratch[0], scratch[1]
+    mark_directions(beta, low, high, epsilon, rise, fall)
+    for step in range(len(objectives)):
+        i, lowest = _extremes(residuals, rise, fall)
+        top = residuals[i] + rise[i]
+        if not top - (residuals[lowest] + fall[lowest]) > tolerance:
+            return step
+        j = _best_partner(top, residuals, fall, kernel[i], diagonal, diagonal[i])
+
+        slope = top - (residuals[j] + fall[j])
+        curvature = diagonal[i] + diagonal[j] - 2 * kernel[i, j]
+        # ε‖β‖₁ has a corner at zero, so a step ends there too.
+        ceiling = 0.0 if beta[i] < 0 else high[i]
+        floor = 0.0 if beta[j] > 0 else low[j]
+        delta = slope / _positive(curvature, diagonal[i] + diagonal[j])
+        delta = min(delta, ceiling - beta[i], beta[j] - floor)
+        move = (float(i), float(j), beta[i], beta[j], residuals[i], residuals[j], curvature, delta)
+        for place in range(len(move)):
+            last_move[place] = move[place]
+
+        beta[i] = _moved(beta[i], delta, ceiling)
+        beta[j] = _moved(beta[j], -delta, floor)
+        rise[i], fall[i] = _directions(beta[i], low[i], high[i], epsilon)
+        rise[j], fall[j] = _directions(beta[j], low[j], high[j], epsilon)
+        _update_residuals(residuals, delta, kernel[i], kernel[j])
+        objective -= delta * (slope - delta * curvature / 2)
+        objectives[step] = objective
+    return len(objectives)
+
+
+@compiled
+def mark_directions(
+    beta: Floats, low: Floats, high: Floats, epsilon: float, rise: Floats, fall: Floats
+) -> None:
+    for k in range(len(beta)):
+        rise[k], fall[k] = _directions(beta[k], low[k], high[k], epsilon)
+
+
+@compiled
+def _directions(beta: float, low: float, high: float, epsilon: float) -> tuple[float, float]:
+    """What to add to a residual when β is to rise, and to fall: ∓ε, or ∓∞ if it cannot."""
+    rise = -np.inf if beta >= high else epsilon if beta < 0 else -epsilon
+    fall = np.inf if beta <= low else -epsilon if beta > 0 else epsilon
+    return rise, fall
+
+
+@compiled
+def _extremes(residuals: Floats, rise: Floats, fall: Floats) -> tuple[int, int]:
+    """The highest residual that can rise, and the lowest that can fall."""
+    highest, lowest = -_LARGEST, _LARGEST
+    for k in range(len(residuals)):
+        highest = max(highest, _ranked(residuals[k] + rise[k], k))
+        lowest = min(lowest, _ranked(residuals[k] + fall[k], k))
+    return highest & _POSITION, lowest & _POSITION
+
+
+@compiled
+def _best_partner(
+    top: float, residuals: Floats, fall: Floats, row: Floats, diagonal: Floats, own: float
+) -> int:
+    """An uncut step gains (rᵢ − rⱼ)²/2η."""
+    best = -_LARGEST
+    for k in range(len(residuals)):
+        slope = top - (residuals[k] + fall[k])
+        curvature = _positive(own + diagonal[k] - 2 * row[k], own + diagonal[k])
+        best = max(best, _ranked(slope * abs(slope) / curvature, k))
+    return best & _POSITION
+
+
+@compiled
+def _update_residuals(residuals: Floats, delta: float, raised: Floats, lowered: Floats) -> None:
+    for k in range(len(residuals)):
+        residuals[k] -= delta * (raised[k] - lowered[k])
+
+
+@compiled
+def _positive(curvature: float, size: float) -> float:
+    """η is 0 for a repeated point and can be negative for the sigmoid: then run to a bound."""
+    least = 1e-14 * abs(size) + 1e-100
+    return curvature if curvature > least else least
+
+
+@compiled
+def _moved(beta: float, change: float, bound: float) -> float:
+    """Land exactly on the bound, or rounding would leave a false support vector."""
+    return bound if abs(bound - beta) <= abs(change) * (1 + 1e-12) else beta + change
+
+
+@compiled
+def _ranked(value: float, position: int) -> int:
+    """An integer that sorts as `value` does, with `position` in its last bits.
+
+    The compiler can search many integers at once for the largest, but not floats for its place.
+    """
+    bits: int = np.float64(value).view(np.int64)  # type: ignore[assignment]
+    return ((bits ^ ((bits >> 63) & _LARGEST)) & ~_POSITION) | position
