@@ -76,5 +76,5 @@ def _installation() -> str:
 
 
 if __name__ == "__main__":
-    for model_name in sys.argv[1:]:
+    for model_name in sys.argv[1:] or MODELS:
         compile_model(model_name)
