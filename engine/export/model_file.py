@@ -4,7 +4,6 @@ import json
 import math
 import re
 import sys
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from sketchfit.engine.data.dataset import Feature
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.export import schema
+from sketchfit.engine.export.anatomy import stage_name, stage_values
 from sketchfit.engine.export.atomic import AnyPath
 from sketchfit.engine.export.fitted import Fitted
 from sketchfit.engine.export.records import FeatureRecord, parse, reading, require
@@ -34,7 +34,9 @@ FORMAT_VERSION = 1
 MAX_BYTES = 512 * 2**20
 
 # The order in which stages may come; every export relies on it.
-_ORDER = re.compile(r"encode ((scale )?expand )?scale (kernel |(affine activate )*)affine link")
+_ORDER = re.compile(
+    r"encode ((scale )?expand scale |scale (kernel |(affine activate )*))affine link"
+)
 
 
 class LoadedModel(Fitted):
@@ -68,20 +70,14 @@ def model_json(fitted: Fitted) -> str:
     return text
 
 
-def stage_name(stage: Stage) -> str:
-    return type(stage).__name__.lower()
-
-
-def stage_values(stage: Stage) -> dict[str, Any]:
-    return {f.name: getattr(stage, f.name) for f in fields(stage) if f.name != "features"}
-
-
 def _indented(value: Any, margin: str = "\n") -> str:
     """Indented JSON in which each list of plain values keeps to one line."""
     value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
     inner = margin + "  "
     if isinstance(value, dict) and value:
-        entries = (f"{_indented(key)}: {_indented(item, inner)}" for key, item in value.items())
+        entries = (
+            f"{_indented(str(key))}: {_indented(item, inner)}" for key, item in value.items()
+        )
         return "{" + inner + f",{inner}".join(entries) + margin + "}"
     if isinstance(value, list | tuple) and value and isinstance(value[0], list | tuple | dict):
         items = (_indented(item, inner) for item in value)
@@ -181,16 +177,16 @@ def _check_link(predictor: Predictor, scores: int) -> None:
 
 def _check_report(report: dict[str, Any], predictor: Predictor, scores: int) -> None:
     """The parameter table and the equation read a basis model's coefficients from the report."""
-    if "terms" not in report:
+    if "terms" not in report and not any(isinstance(s, Expand) for s in predictor.stages):
         return
-    terms, scale = report["terms"], predictor.stages[-3]
+    terms, scale = report.get("terms"), [s for s in predictor.stages if isinstance(s, Scale)][-1]
     require(
-        isinstance(scale, Scale)
-        and isinstance(terms, list)
+        isinstance(terms, list)
         and all(isinstance(term, str) for term in terms)
         and len(terms) - len(scale.shift) in (0, 1),
         "its terms do not match its stages",
     )
+    assert isinstance(terms, list)
     count = scores - (predictor.link.name == "softmax")
     for rows in (report.get("coefficients"), report.get("std_errors", report.get("coefficients"))):
         require(
