@@ -44,3 +44,4 @@ class View:
     draw: Callable[[Scene], Figure]
     applies: Callable[[Snapshot, Viewport | None], bool] = lambda snapshot, viewport: True
     default: bool = False  # for the canvas: on until the user turns it off
+    listed: bool = True  # false for one that serves another part of the window, and has no switch

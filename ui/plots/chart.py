@@ -1,0 +1,61 @@
+"""The base of every plot: the theme's axes, fonts and grid, and labels that stay plain text."""
+
+import html
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QPen
+from PySide6.QtWidgets import QFrame
+
+from sketchfit.ui.theme import theme
+
+import pyqtgraph as pg  # isort: skip  # after PySide6, so that it takes that binding
+
+_LONGEST_LABEL = 60
+
+
+class Chart(pg.PlotWidget):  # type: ignore[misc]
+    """Its `picture` property names it in the list of pictures that can be saved."""
+
+    def __init__(self, title: str, view_box: pg.ViewBox | None = None) -> None:
+        super().__init__(viewBox=view_box, enableMenu=False)
+        self.view_box: pg.ViewBox = self.getPlotItem().getViewBox()
+        self.axes: list[pg.AxisItem] = [self.getAxis("bottom"), self.getAxis("left")]
+        self._labels = "", ""
+        self.setProperty("picture", title)
+        self.setAccessibleName(title)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.hideButtons()
+        self.getPlotItem().layout.setContentsMargins(2, 8, 10, 2)
+        if view_box is None:
+            self.view_box.setMouseEnabled(False, False)
+        for axis in self.axes:
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=0, maxTextLevel=0, tickAlpha=255)
+            axis.setTickDensity(1.3)
+            axis.setGrid(255)
+            axis.setZValue(-1000)
+        self._restyle()
+        theme().changed.connect(self._restyle)
+
+    def set_labels(self, x: str, y: str) -> None:
+        if (x, y) != self._labels:
+            self._labels = x, y
+            self._restyle()
+
+    @Slot()
+    def _restyle(self) -> None:
+        font = theme().font(small=True)
+        line = font.pixelSize() + 4
+        self.setBackground(theme().colour("surface"))
+        for axis, text in zip(self.axes, self._labels, strict=True):
+            axis.setPen(QPen(theme().colour("border"), 0))
+            axis.setTickPen(QPen(theme().colour("grid"), 0))
+            axis.setTextPen(theme().colour("muted"))
+            axis.setTickFont(font)
+            axis.label.setFont(font)
+            short = text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+            axis.setLabel(html.escape(short), color=theme().colours.muted)
+            axis.showLabel(bool(text))
+        # Fixed sizes, so that the plot does not shift as its numbers change.
+        self.axes[0].setHeight(line + 4 + line * bool(self._labels[0]))
+        self.axes[1].setWidth(2.6 * line + line * bool(self._labels[1]))
