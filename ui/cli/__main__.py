@@ -1,0 +1,3 @@
+from sketchfit.ui.cli import main
+
+main()
