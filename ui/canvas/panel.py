@@ -1,0 +1,152 @@
+"""The canvas with its strip of tools above, and its captions and slice controls below."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QFrame, QSlider, QStackedWidget, QToolButton, QWidget
+
+from sketchfit.ui.actions import action
+from sketchfit.ui.canvas.footer import Footer
+from sketchfit.ui.canvas.legend import Legend
+from sketchfit.ui.canvas.show_menu import ShowMenu
+from sketchfit.ui.canvas.slicer import Slicer
+from sketchfit.ui.canvas.surface import Canvas
+from sketchfit.ui.canvas.tools import Option, Tool
+from sketchfit.ui.canvas.value_scale import ValueScale
+from sketchfit.ui.session import Session
+from sketchfit.ui.widgets import column, named, plain_label, plain_tip, row, tool_button
+
+_ZOOM = 1.4
+
+
+class CanvasPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.canvas = canvas = Canvas(session)
+        self.legend, self.value_scale = Legend(canvas.sketch, self), ValueScale(canvas.sketch)
+        self.slicer, self.footer = Slicer(canvas), Footer(session, canvas)
+        self.show_menu = ShowMenu(session, self)
+        self.tool_actions = {tool: self._tool_action(tool) for tool in canvas.hand.tools}
+        group = QActionGroup(self)
+        for each in self.tool_actions.values():
+            group.addAction(each)
+        self._wanted = canvas.hand.tool  # Pan stands in while this one cannot be used
+        self._presenting = False
+        clear = action(
+            self, "clear", "Clear all points", canvas.sketch.clear, "delete-outline", "Shift+Del"
+        )
+        fit = action(
+            self, "fit", "Fit to the data", canvas.fit, "fit-to-screen-outline", ("F", "Ctrl+0")
+        )
+        keys = QKeySequence.StandardKey
+        self.view_actions: list[QAction] = [
+            action(
+                self,
+                "zoom_in",
+                "Zoom in",
+                partial(canvas.zoom, _ZOOM),
+                keys=(keys.ZoomIn, "Ctrl+="),
+            ),
+            action(
+                self, "zoom_out", "Zoom out", partial(canvas.zoom, 1 / _ZOOM), keys=keys.ZoomOut
+            ),
+            fit,
+        ]
+        self.menu_actions: list[QAction | None] = [
+            *(*self.tool_actions.values(), None),
+            *(*self.legend.choices, self.legend.add, self.legend.rename, None, clear),
+        ]
+
+        self._options = QStackedWidget()
+        for tool in canvas.hand.tools:
+            self._options.addWidget(_options_page(tool, canvas))
+        show = named(QToolButton(), "show_button", "Show on the canvas")
+        show.setText("Show")
+        show.setProperty("role", "menu")
+        show.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        show.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        show.setMenu(self.show_menu)
+        buttons = [tool_button(each) for each in (*self.tool_actions.values(), clear, fit)]
+        for button in buttons:
+            button.setIconSize(QSize(18, 18))
+            button.setStyleSheet("padding: 2px")
+        self._extras = [self._options, *buttons[-2:]]
+        strip = row(
+            *(*buttons[:-1], self._options, _rule(), self.legend, self.value_scale),
+            *(buttons[-1], show),
+            spacing=1,
+        )
+        strip.setStretchFactor(self.legend, 1)
+        card = QFrame()
+        card.setProperty("role", "card")
+        card.setLayout(column(canvas, self.footer, spacing=0, margin=4))
+        layout = column(strip, card, self.slicer, spacing=4)
+        layout.setStretchFactor(card, 1)
+        self.setLayout(layout)
+        self.setFocusProxy(canvas)
+        canvas.plane_changed.connect(self._arrange)
+        self._arrange()
+
+    def set_presenting(self, presenting: bool) -> None:
+        """Leave the tools, the legend and the plot. Whatever is hidden still has its key."""
+        self._presenting = presenting
+        self._arrange()
+
+    def _tool_action(self, tool: Tool) -> QAction:
+        name = f"tool_{tool.name.lower()}"
+        made = action(self, name, tool.name, partial(self._choose, tool), tool.icon, tool.key)
+        made.setCheckable(True)
+        return made
+
+    def _choose(self, tool: Tool) -> None:
+        self._wanted = tool
+        self._arrange()
+        self.canvas.setFocus()
+
+    @Slot()
+    def _arrange(self) -> None:
+        hand, data, plane = self.canvas.hand, self.canvas.sketch.data, self.canvas.sketch.plane
+        for tool, each in self.tool_actions.items():
+            each.setEnabled(not tool.refusal)
+            each.setToolTip(plain_tip(f"{tool.name} ({tool.key})\n{tool.refusal or tool.help}"))
+        tool = self._wanted
+        if tool.refusal:
+            tool = hand.panner if plane.is_slice else hand.tools[0]
+        if tool is not hand.tool:
+            hand.take(tool)
+        self.tool_actions[tool].setChecked(True)
+        self._options.setCurrentIndex(hand.tools.index(tool))
+        self.value_scale.setVisible(data.classes is None and not plane.shows_value(data))
+        self.slicer.setVisible(plane.is_slice)
+        for widget in self._extras:
+            widget.setVisible(not self._presenting)
+
+
+def _options_page(tool: Tool, canvas: Canvas) -> QWidget:
+    def change(option: Option, value: int) -> None:
+        option.value = value
+        canvas.hand.moved.emit()
+
+    page, columns = QWidget(), []
+    for option in tool.options:
+        name = f"{tool.name}_{option.title}".lower()
+        slider = named(QSlider(Qt.Orientation.Horizontal), name, f"{tool.name}: {option.title}")
+        slider.setRange(option.low, option.high)
+        slider.setValue(option.value)
+        slider.setToolTip(plain_tip(option.help))
+        slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        slider.setFixedWidth(58)
+        slider.valueChanged.connect(partial(change, option))
+        columns.append(column(plain_label(option.title, "muted"), slider, spacing=0))
+    layout = row(*columns, None)
+    layout.setContentsMargins(8, 0, 2, 0)
+    page.setLayout(layout)
+    return page
+
+
+def _rule() -> QFrame:
+    rule = QFrame()
+    rule.setProperty("role", "rule")
+    rule.setFixedSize(1, 20)
+    return rule
