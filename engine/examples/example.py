@@ -33,7 +33,7 @@ class Example:
     speed: float  # steps a second
     # Where the points come from. With none of these there are no points.
     generator: Mapping[str, Any] | None = None
-    columns: Mapping[str, list[float]] | None = None  # the last is the target
+    columns: Mapping[str, list[float]] | None = None  # the last is the target; classes count from 0
     digits: list[int] | None = None
     test_share: float = 0.0
     views: tuple[str, ...] = ()
@@ -56,7 +56,8 @@ class Example:
         elif self.columns:
             *names, target = self.columns
             *x, y = self.columns.values()
-            data = Dataset.of(tuple(map(Feature, names)), target, None, np.transpose(x), y)
+            classes = None if self.task == "regression" else tuple(range(int(max(y)) + 1))
+            data = Dataset.of(tuple(map(Feature, names)), target, classes, np.transpose(x), y)
         else:
             data = _digits(self.digits) if self.digits else blank(self.task)
         return replace(data.hold_out(self.test_share), name=self.name)
