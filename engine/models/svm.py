@@ -12,6 +12,7 @@ from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.maths.kernels import KernelName
 from sketchfit.engine.models.svm_learner import SvmLearner
 from sketchfit.engine.settings import Setting
+from sketchfit.engine.solvers.gram import MAX_DEGREE
 from sketchfit.engine.training.model import Model
 
 
@@ -59,7 +60,7 @@ class SVM(Model):
             "Degree",
             "The highest power in the polynomial.",
             low=1,
-            high=30,
+            high=MAX_DEGREE,
             slider=(1, 8),
             when={"kernel": ("polynomial",)},
         ),

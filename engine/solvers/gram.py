@@ -1,17 +1,21 @@
 """The kernel matrix of some rows, which is too big to keep: worked out a tile at a time."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
 from sketchfit.engine.maths.compiled import compiled
 from sketchfit.engine.maths.exponential import exp
-from sketchfit.engine.maths.kernels import LOWEST_EXPONENT, KernelName, factors, to_kernel
+from sketchfit.engine.maths.kernels import LOWEST_EXPONENT, KernelName, factors
 from sketchfit.engine.typedefs import Floats, Ints
 
 # A tile of this many values stays in the processor's cache.
 _TILE = 2**16
+_DEGREE_BITS = 5
+MAX_DEGREE = 2**_DEGREE_BITS - 1
+_KINDS = get_args(KernelName)
+_RBF, _POLYNOMIAL, _SIGMOID = map(_KINDS.index, ("rbf", "polynomial", "sigmoid"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,10 @@ class Gram:
     def of(cls, name: KernelName, x: Floats, gamma: float, coef0: float, degree: int) -> Self:
         return cls(name, degree, *factors(name, x, x, gamma, coef0))
 
+    @property
+    def kind(self) -> int:
+        return _KINDS.index(self.name)
+
     def among(self, rows: Ints) -> Self:
         """The part for these rising rows."""
         if len(rows) == len(self.left):
@@ -34,15 +42,17 @@ class Gram:
     def diagonal(self) -> Floats:
         return self._to_kernel(np.einsum("ij,ij->i", self.left, self.right))
 
-    def block(self, rows: Ints) -> Floats:
-        return self._to_kernel(self.left.take(rows, 0) @ self.right.take(rows, 0).T)
+    @property
+    def value_work(self) -> float:
+        """Roughly the nanoseconds that one value takes."""
+        width: int = self.left.shape[1]
+        return 0.5 + width / 30
 
     def work(self, columns: int) -> float:
         """Roughly the nanoseconds that `times` takes for each row."""
-        width = self.left.shape[1]
-        return width if self.name == "linear" else columns * (0.5 + width / 40)
+        return self.value_work * (20 if self.name == "linear" else columns + 20)
 
-    def times(self, columns: Ints, weights: Floats, rows: slice = slice(None)) -> Floats:
+    def times(self, columns: Ints, weights: Floats, rows: Ints | slice = slice(None)) -> Floats:
         """K[rows, columns] · weights"""
         left, right = self.left[rows], self.right.take(columns, 0)
         if self.name == "linear":
@@ -54,15 +64,26 @@ class Gram:
         return sums
 
     def _to_kernel(self, products: Floats) -> Floats:
-        if self.name != "rbf":
-            return to_kernel(self.name, products, self.degree)
-        _exponentiate(products.reshape(-1))
+        finish_kernel(self.kind, self.degree, products.reshape(-1))
         return products
 
 
 @compiled
-def _exponentiate(values: Floats) -> None:
-    """Most of training is spent here, and numpy's `exp` is several times slower."""
-    for k in range(len(values)):
-        value = values[k]
-        values[k] = exp(0.0 if value > 0 else LOWEST_EXPONENT if value < LOWEST_EXPONENT else value)
+def finish_kernel(kind: int, degree: int, values: Floats) -> None:
+    """`kernels.to_kernel` for compiled code, where eˣ is several times quicker than numpy's."""
+    if kind == _RBF:
+        for k in range(len(values)):
+            power = values[k]
+            values[k] = exp(
+                0 if power > 0 else LOWEST_EXPONENT if power < LOWEST_EXPONENT else power
+            )
+    elif kind == _SIGMOID:
+        for k in range(len(values)):
+            values[k] = 1 - 2 / (exp(2 * values[k]) + 1)
+    elif kind == _POLYNOMIAL:
+        for k in range(len(values)):
+            base, power = values[k], 1.0
+            for bit in range(_DEGREE_BITS):
+                power *= base if degree >> bit & 1 else 1.0
+                base *= base
+            values[k] = power

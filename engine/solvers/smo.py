@@ -17,17 +17,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchfit.engine.maths.compiled import compiled
+from sketchfit.engine.solvers.kernel_cache import KernelCache, load_rows, use_slot
 from sketchfit.engine.typedefs import Floats
 
-MOST_ROWS = 2**11
-_POSITION = MOST_ROWS - 1
 _LARGEST = 2**63 - 1
 
 
 class Subproblem(NamedTuple):
     """The rows that SMO may move."""
 
-    kernel: Floats
+    kernel: KernelCache
     diagonal: Floats
     low: Floats
     high: Floats
@@ -57,20 +56,29 @@ def take_steps(
     objectives: Floats,
     last_move: Floats,
     scratch: Floats,
-) -> int:
-    """Step until `objectives` is full or the rows are optimal. Return the number of steps."""
+    most_loads: int,
+) -> tuple[int, int, bool]:
+    """Step until `objectives` is full, enough kernel rows are loaded, or the rows are optimal.
+
+    Return the number of steps, the number of loads, and whether the rows were found optimal.
+    """
     kernel, diagonal, low, high, epsilon = problem
-    rise, fall = scratch[0], scratch[1]
+    rise, fall, loads = scratch[0], scratch[1], 0
     mark_directions(beta, low, high, epsilon, rise, fall)
     for step in range(len(objectives)):
         i, lowest = _extremes(residuals, rise, fall)
-        top = residuals[i] + rise[i]
-        if not top - (residuals[lowest] + fall[lowest]) > tolerance:
-            return step
-        j = _best_partner(top, residuals, fall, kernel[i], diagonal, diagonal[i])
+        top, bottom = residuals[i] + rise[i], residuals[lowest] + fall[lowest]
+        optimal = not top - bottom > tolerance
+        if optimal or loads >= most_loads:
+            return step, loads, optimal
+        loads += _load(kernel, i, residuals, rise, fall, (top + bottom) / 2)
+        row_i = kernel.values[use_slot(kernel, i)]
+        j = _best_partner(top, residuals, fall, row_i, diagonal, diagonal[i])
+        loads += _load(kernel, j, residuals, rise, fall, (top + bottom) / 2)
+        row_j = kernel.values[use_slot(kernel, j)]
 
         slope = top - (residuals[j] + fall[j])
-        curvature = diagonal[i] + diagonal[j] - 2 * kernel[i, j]
+        curvature = diagonal[i] + diagonal[j] - 2 * row_i[j]
         # ε‖β‖₁ has a corner at zero, so a step ends there too.
         ceiling = 0.0 if beta[i] < 0 else high[i]
         floor = 0.0 if beta[j] > 0 else low[j]
@@ -84,10 +92,10 @@ def take_steps(
         beta[j] = _moved(beta[j], -delta, floor)
         rise[i], fall[i] = _directions(beta[i], low[i], high[i], epsilon)
         rise[j], fall[j] = _directions(beta[j], low[j], high[j], epsilon)
-        _update_residuals(residuals, delta, kernel[i], kernel[j])
+        _update_residuals(residuals, delta, row_i, row_j)
         objective -= delta * (slope - delta * curvature / 2)
         objectives[step] = objective
-    return len(objectives)
+    return len(objectives), loads, False
 
 
 @compiled
@@ -109,11 +117,11 @@ def _directions(beta: float, low: float, high: float, epsilon: float) -> tuple[f
 @compiled
 def _extremes(residuals: Floats, rise: Floats, fall: Floats) -> tuple[int, int]:
     """The highest residual that can rise, and the lowest that can fall."""
-    highest, lowest = -_LARGEST, _LARGEST
+    highest, lowest, mask = -_LARGEST, _LARGEST, _mask(len(residuals))
     for k in range(len(residuals)):
-        highest = max(highest, _ranked(residuals[k] + rise[k], k))
-        lowest = min(lowest, _ranked(residuals[k] + fall[k], k))
-    return highest & _POSITION, lowest & _POSITION
+        highest = max(highest, _ranked(residuals[k] + rise[k], k, mask))
+        lowest = min(lowest, _ranked(residuals[k] + fall[k], k, mask))
+    return highest & mask, lowest & mask
 
 
 @compiled
@@ -121,18 +129,41 @@ def _best_partner(
     top: float, residuals: Floats, fall: Floats, row: Floats, diagonal: Floats, own: float
 ) -> int:
     """An uncut step gains (rᵢ − rⱼ)²/2η."""
-    best = -_LARGEST
+    best, mask = -_LARGEST, _mask(len(residuals))
     for k in range(len(residuals)):
         slope = top - (residuals[k] + fall[k])
         curvature = _positive(own + diagonal[k] - 2 * row[k], own + diagonal[k])
-        best = max(best, _ranked(slope * abs(slope) / curvature, k))
-    return best & _POSITION
+        best = max(best, _ranked(slope * abs(slope) / curvature, k, mask))
+    return best & mask
 
 
 @compiled
 def _update_residuals(residuals: Floats, delta: float, raised: Floats, lowered: Floats) -> None:
     for k in range(len(residuals)):
         residuals[k] -= delta * (raised[k] - lowered[k])
+
+
+@compiled
+def _load(
+    kernel: KernelCache, row: int, residuals: Floats, rise: Floats, fall: Floats, middle: float
+) -> int:
+    """Make sure of a kernel row. With it come others that are likely to be asked for soon."""
+    if kernel.slot_of[row] >= 0:
+        return 0
+    wanted, count, mask = kernel.wanted, 1, _mask(len(residuals))
+    wanted[0], shares = row, len(wanted) - 1
+    for share in range(shares):
+        first, last = len(rise) * share // shares, len(rise) * (share + 1) // shares
+        worst = 0
+        for k in range(np.uint64(first), np.uint64(last)):  # type: ignore[call-overload]
+            above, below = residuals[k] + rise[k] - middle, middle - residuals[k] - fall[k]
+            rank = _ranked(above if above > below else below, np.int64(k), mask)
+            worst = max(worst, rank if kernel.slot_of[k] < 0 else 0)
+        if worst > mask and worst & mask != row:
+            wanted[count] = worst & mask
+            count += 1
+    load_rows(kernel, wanted[:count])
+    return count
 
 
 @compiled
@@ -149,10 +180,19 @@ def _moved(beta: float, change: float, bound: float) -> float:
 
 
 @compiled
-def _ranked(value: float, position: int) -> int:
+def _mask(count: int) -> int:
+    """The bits that any of `count` positions fits in."""
+    mask = 1
+    while mask < count:
+        mask = 2 * mask + 1
+    return mask
+
+
+@compiled
+def _ranked(value: float, position: int, mask: int) -> int:
     """An integer that sorts as `value` does, with `position` in its last bits.
 
     The compiler can search many integers at once for the largest, but not floats for its place.
     """
     bits: int = np.float64(value).view(np.int64)  # type: ignore[assignment]
-    return ((bits ^ ((bits >> 63) & _LARGEST)) & ~_POSITION) | position
+    return ((bits ^ ((bits >> 63) & _LARGEST)) & ~mask) | position

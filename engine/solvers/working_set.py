@@ -1,10 +1,11 @@
 """SMO on any number of rows, for one machine after another, in rounds:
 
-1. choose a working set: a few hundred rows that are furthest from optimal;
-2. take SMO steps among them, which needs only their own small block of the kernel matrix;
-3. spread what changed to the residuals of all the other rows.
+1. choose a working set: every row but those at a bound that no pair would move them from;
+2. take SMO steps among those, which costs less the fewer they are;
+3. spread what changed to the residuals of the rows left out.
 
-A small problem is its own working set, so it is plain SMO.
+The first round has every row, and is plain SMO. Most problems end within it. The last round is
+always followed by a test of every row.
 """
 
 import math
@@ -16,16 +17,15 @@ import numpy as np
 
 from sketchfit.engine.solvers.dual import Dual
 from sketchfit.engine.solvers.gram import Gram
+from sketchfit.engine.solvers.kernel_cache import empty_cache
 from sketchfit.engine.solvers.smo import Move, Subproblem, take_steps
 from sketchfit.engine.solvers.state import State
-from sketchfit.engine.typedefs import Floats, Ints
+from sketchfit.engine.typedefs import Bools, Floats, Ints
 
-_WHOLE = 600  # up to this many rows are one working set
-_SIZE = 256
-# A round ends when its worst violation has fallen to this share.
-_ROUND_GOAL = 0.1
+_ALWAYS_WHOLE = 200  # rows
+_FIRST_REVIEW = 500  # steps
 # Work is counted in rough nanoseconds, never timed, so that it divides the same way every time.
-_SLICE = 3e6
+_SLICE = 2e6
 _OVERHEAD = 3e4
 # A margin thinner than this share of the data's radius is lost in rounding.
 THINNEST_MARGIN = 1e-6
@@ -43,7 +43,8 @@ class SmoState(State):
     working_residuals: Floats = field(default_factory=lambda: np.zeros(0))
     beta_before: Floats = field(default_factory=lambda: np.zeros(0))  # of the working set
     round_tolerance: float = 0.0
-    round_ends: int = 0  # at this step, at the latest
+    round_began: int = 0
+    next_review: int = 0  # the step at which to ask whether the round should end
     spread_rows: int = 0
     last_machine: int = -1  # the one that `last_move` was in, if any
     last_move: Floats = field(default_factory=lambda: np.zeros(len(Move._fields)))
@@ -53,7 +54,7 @@ class Smo:
     def __init__(self, gram: Gram, duals: Sequence[Dual], tolerance: float) -> None:
         self.gram, self.duals, self.tolerance = gram, duals, tolerance
         self._part: tuple[int, Gram] | None = None
-        self._block: tuple[tuple[int, bytes], Subproblem] | None = None
+        self._subproblem_kept: tuple[tuple[int, bytes], Subproblem] | None = None
 
     def start(self, beta: Floats | None = None, residuals: Floats | None = None) -> SmoState:
         """At zero, or at any feasible β."""
@@ -77,15 +78,14 @@ class Smo:
             if state.phase == "choose":
                 work += self._choose(state)
             elif state.phase == "step":
-                step_work = 30 + len(state.working) / 2
-                most = min(goal - state.step, int(_SLICE / step_work))
-                objectives.append(self._step(state, most))
-                work += len(objectives[-1]) * step_work
+                taken, step_work = self._step(state, goal - state.step)
+                objectives.append(taken)
+                work += step_work
             else:
                 work += self._spread(state, state.residuals)
             work += _OVERHEAD
         if state.outcome:
-            state.progress = 0.0
+            state.progress, self._subproblem_kept = 0.0, None
         costs = np.full((sum(map(len, objectives)), 2), np.nan)
         costs[:, 0] = np.concatenate(objectives)
         return costs
@@ -105,34 +105,28 @@ class Smo:
         beta, residuals = state.beta[dual.span], state.residuals[dual.span]
         rising, falling = dual.directions(beta, residuals)
         violation = float(rising.max() - falling.min())
-        # `take_steps` ranks residuals by their first 12 digits.
-        tolerance = max(self.tolerance, 1e-11 * abs(float(rising.max())))
+        # `take_steps` ranks residuals by all but their last few digits.
+        tolerance = max(self.tolerance, 2e-14 * len(beta) * abs(float(rising.max())))
         if violation <= tolerance:
             self._next_machine(state)
             return 0.0
-        state.round_ends = state.step + 100 * len(beta) + 100_000
-        if math.isinf(dual.C) and beta.any() and self._pull_apart(state):
-            rising, falling = dual.directions(beta, residuals)
+        state.round_began, state.next_review = state.step, state.step + _FIRST_REVIEW
         if math.isinf(dual.C):
-            state.round_ends = state.step + 16 + (state.step - state.machine_began) // 8
-        if state.outcome:
-            return 0.0
-        if len(beta) <= _WHOLE:
-            state.working, state.round_tolerance = np.arange(len(beta)), tolerance / 1.1
-        else:
-            kept = state.working[dual.free(beta[state.working])]
-            state.working = _worst_rows(rising, falling, kept)
-            state.round_tolerance = max(tolerance / 1.1, _ROUND_GOAL * violation)
+            state.next_review = state.step + 16 + (state.step - state.machine_began) // 8
+            if beta.any() and self._pull_apart(state):
+                rising, falling = dual.directions(beta, residuals)
+            if state.outcome:
+                return 0.0
+        state.working = np.flatnonzero(_in_play(rising, falling) | (len(beta) <= _ALWAYS_WHOLE))
         state.working_residuals, state.beta_before = residuals[state.working], beta[state.working]
-        state.phase = "step"
-        return 10 * len(beta) + len(state.working) * self.gram.work(len(state.working))
+        state.phase, state.round_tolerance = "step", tolerance / 1.1
+        return 10 * len(beta)
 
     def _next_machine(self, state: SmoState) -> None:
         if state.machine + 1 == len(self.duals):
             state.outcome = "converged"
         else:
             state.machine, state.machine_began = state.machine + 1, state.step
-            state.working = np.arange(0)
 
     def _pull_apart(self, state: SmoState) -> bool:
         """With no bound on α, give β its best length, Σα/‖w‖² times what it has.
@@ -154,36 +148,57 @@ class Smo:
         state.objective += dual.objective(beta, residuals) - before
         return True
 
-    def _step(self, state: SmoState, most: int) -> Floats:
+    def _step(self, state: SmoState, most: int) -> tuple[Floats, float]:
+        problem, size = self._subproblem(state), len(state.working)
+        step_work, load_work = _step_work(size), size * self.gram.value_work
+        most = min(most, state.next_review - state.step, 1 + int(_SLICE / step_work))
         places = self.duals[state.machine].span.start + state.working
-        beta, objectives = state.beta[places], np.empty(min(most, state.round_ends - state.step))
-        taken = take_steps(
-            *(self._subproblem(state), beta, state.working_residuals, state.round_tolerance),
-            *(state.objective, objectives, state.last_move, np.empty((2, len(beta)))),
+        beta, objectives = state.beta[places], np.empty(most)
+        taken, loads, optimal = take_steps(
+            *(problem, beta, state.working_residuals, state.round_tolerance, state.objective),
+            *(objectives, state.last_move, np.empty((2, size)), 1 + int(_SLICE / load_work)),
         )
         if taken:
             state.beta[places], state.objective = beta, float(objectives[taken - 1])
             state.last_move[:2] = state.working[state.last_move[:2].astype(int)]
             state.step, state.progress, state.last_machine = state.step + taken, 0.0, state.machine
-        if taken < most:
+        if optimal or (state.step == state.next_review and self._worth_choosing_again(state)):
             state.phase = "spread"
-        return objectives[:taken]
+        elif state.step == state.next_review:
+            state.next_review += state.step - state.round_began
+        return objectives[:taken], taken * step_work + loads * load_work
+
+    def _worth_choosing_again(self, state: SmoState) -> bool:
+        """Once more work has gone on idle rows than a new round would cost."""
+        dual, working = self.duals[state.machine], state.working
+        if math.isinf(dual.C):
+            return True
+        beta, residuals = state.beta[dual.span], state.residuals[dual.span].copy()
+        residuals[working] = state.working_residuals
+        active = np.count_nonzero(_in_play(*dual.directions(beta, residuals)[:, working]))
+        # Even with none idle, some of the rows left out may by now be needed.
+        idle = max(len(working) - active, (len(working) < len(beta)) * len(working) / 8)
+        wasted = (state.step - state.round_began) * (_step_work(idle) - _step_work(0))
+        moved = np.count_nonzero(beta[working] != state.beta_before)
+        spreading = (len(beta) - len(working)) * self.gram.work(moved)
+        # The rows that move next must be worked out again, in the working set and outside it.
+        reloading = len(beta) * self.gram.work(np.count_nonzero(dual.free(beta)))
+        return bool(wasted > spreading + reloading + 5 * _OVERHEAD)
 
     def _spread(self, state: SmoState, all_residuals: Floats) -> float:
-        """r ← r − K·Δβ, for the next slice of rows."""
+        """r ← r − K·Δβ, for the next slice of the rows left out."""
         span, gram = self.duals[state.machine].span, self._gram_of(state.machine)
         residuals, work = all_residuals[span], 0.0
-        if len(state.working) == len(residuals):
-            residuals[:], state.spread_rows = state.working_residuals, len(residuals)
-        else:
+        residuals[state.working] = state.working_residuals
+        left_out = len(residuals) - len(state.working)
+        if left_out:
             change = state.beta[span][state.working] - state.beta_before
             moved = np.flatnonzero(change)
-            row_work = gram.work(len(moved)) + 1
-            rows = slice(state.spread_rows, state.spread_rows + max(64, int(_SLICE / row_work)))
+            count = max(64, int(_SLICE / gram.work(len(moved))))
+            rows = np.delete(np.arange(len(residuals)), state.working)[state.spread_rows :][:count]
             residuals[rows] -= gram.times(state.working[moved], change[moved], rows)
-            state.spread_rows, work = rows.stop, len(residuals[rows]) * row_work
-        state.phase = "spread"
-        if state.spread_rows >= len(residuals):
+            state.spread_rows, work = state.spread_rows + count, len(rows) * gram.work(len(moved))
+        if state.spread_rows >= left_out:
             state.phase, state.spread_rows = "choose", 0
         return work
 
@@ -194,23 +209,23 @@ class Smo:
         return part[1]
 
     def _subproblem(self, state: SmoState) -> Subproblem:
-        key, block = (state.machine, state.working.tobytes()), self._block
-        if block is None or block[0] != key:
+        key, kept = (state.machine, state.working.tobytes()), self._subproblem_kept
+        if kept is None or kept[0] != key:
             dual, rows = self.duals[state.machine], state.working
-            kernel = self._gram_of(state.machine).block(rows)
+            gram = self._gram_of(state.machine).among(rows)
             limits = dual.low[rows], dual.high[rows], dual.epsilon
-            self._block = block = key, Subproblem(kernel, kernel.diagonal().copy(), *limits)
-        return block[1]
+            self._subproblem_kept = kept = (
+                key,
+                Subproblem(empty_cache(gram), gram.diagonal(), *limits),
+            )
+        return kept[1]
 
 
-def _worst_rows(rising: Floats, falling: Floats, kept: Ints) -> Ints:
-    """Free rows of the last round, which stop the rounds undoing each other, and the worst."""
-    kept = kept[-(_SIZE // 2) :]
-    rising[kept], falling[kept] = -np.inf, np.inf
-    count = (_SIZE - len(kept)) // 2
-    highest = np.argpartition(rising, -count)[-count:]
-    lowest = np.argpartition(falling, count)[:count]
-    fresh = np.zeros(len(rising), bool)
-    fresh[highest] = fresh[lowest] = True
-    fresh[kept] = False
-    return np.concatenate([kept, np.flatnonzero(fresh)])
+def _step_work(rows: float) -> float:
+    return 30 + 0.4 * rows
+
+
+def _in_play(rising: Floats, falling: Floats) -> Bools:
+    """The rows that are part of some pair that is not optimal, or that are free."""
+    playing: Bools = (rising >= falling.min()) | (falling <= rising.max())
+    return playing
