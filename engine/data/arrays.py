@@ -1,6 +1,7 @@
 """Arrays, lists and data frames from Python callers, as datasets and as rows to predict."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from sketchfit.engine.data.cells import counted, listed
 from sketchfit.engine.data.columns import Column, column_from, distinct_names, number_in
 from sketchfit.engine.data.dataset import Dataset, Feature
-from sketchfit.engine.data.matching import find_columns, inputs_for, numbers_of
+from sketchfit.engine.data.matching import find_columns, has_huge, inputs_for, numbers_of
 from sketchfit.engine.data.selection import encode_target, select
 from sketchfit.engine.data.table import Table
 from sketchfit.engine.errors import InputError, NeedsMoreData
@@ -26,24 +27,26 @@ def dataset_from(X: Any, y: Any, task: Task | None) -> Dataset:
             raise InputError("With a table, y is the name of the target column, or None.")
         return X.dataset(y, task=task)
     columns = _named_columns(X)
-    if columns is not None and isinstance(y, str):
+    if columns is None:
+        rows = _rows(X)
+        rows = rows[:, None] if rows.ndim == 1 else rows
+        target = _target(y)
+        _check_shape(len(rows), rows.shape[1], len(target.values))
+        features = _numbered_features(rows.shape[1])
+        x = _as_matrix(rows, shared=isinstance(X, np.ndarray))
+        if x is not None and not target.missing:
+            classes, values = encode_target(target, task)
+            return Dataset.of(features, target.name, classes, x, values)
+        columns = [_feature_column(f.name, rows[:, j]) for j, f in enumerate(features)]
+    elif isinstance(y, str):
         target = find_columns(columns, [y], "X")[0]
         columns = [column for column in columns if column is not target]
     else:
         target = _target(y)
-    if columns is None:
-        rows = _rows(X)
-        rows = rows[:, None] if rows.ndim == 1 else rows
-        _check_shape(*rows.shape, len(target.values))
-        features = _numbered_features(rows.shape[1])
-        if _is_shareable(rows) and not target.missing and target.name not in ("x", "x1"):
-            classes, values = encode_target(target, task)
-            return Dataset.of(features, target.name, classes, rows, values)
-        columns = [_feature_column(f.name, rows[:, j]) for j, f in enumerate(features)]
     _check_shape(len(columns[0].values) if columns else 0, len(columns), len(target.values))
     name = distinct_names([*(column.name for column in columns), target.name])[-1]
-    if name != target.name and not hasattr(y, "name"):
-        target = _target(y, name)
+    if name != target.name and not hasattr(y, "name"):  # X has a column "y" of its own
+        target = replace(target, name=name)
     return select(columns, target, "fill", task)
 
 
@@ -69,8 +72,9 @@ def inputs_from(rows: Any, features: tuple[Feature, ...]) -> Floats:
             f"The model takes {counted(len(names), 'value')} a row ({listed(names, 5)}), "
             f"but was given {array.shape[1]:,}."
         )
-    if _is_shareable(array) and all(feature.kind == "number" for feature in features):
-        return array
+    x = _as_matrix(array, shared=isinstance(rows, np.ndarray))
+    if x is not None and all(feature.kind == "number" for feature in features):
+        return x
     return inputs_for([column_from(name, array[:, j]) for j, name in enumerate(names)], features)
 
 
@@ -79,8 +83,12 @@ def _numbered_features(count: int) -> tuple[Feature, ...]:
     return (Feature("x"),) if count == 1 else tuple(Feature(f"x{j + 1}") for j in range(count))
 
 
-def _is_shareable(rows: NDArray[Any]) -> bool:
-    return type(rows) is np.ndarray and rows.dtype == np.float64 and rows.flags.c_contiguous
+def _as_matrix(rows: NDArray[Any], shared: bool) -> Floats | None:
+    """All the rows at once, or None if they must be looked at column by column."""
+    if type(rows) is not np.ndarray or rows.dtype.kind not in "fiu":
+        return None
+    x = np.ascontiguousarray(rows, dtype=np.float64)
+    return x if (shared and x is rows) or not has_huge(x) else None
 
 
 def _check_shape(rows: int, columns: int, targets: int) -> None:
@@ -106,7 +114,7 @@ def _array(values: Any) -> NDArray[Any]:
     try:
         array = np.asarray(values)
     except ValueError:
-        lengths = [len(row) if np.iterable(row) else 1 for row in values]
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in values]
         odd = next((i for i, length in enumerate(lengths) if length != lengths[0]), None)
         if odd is None:
             raise InputError("A cell holds a list. Give one number or label a cell.") from None
@@ -130,7 +138,7 @@ def _rows(values: Any) -> NDArray[Any]:
     return array
 
 
-def _target(y: Any, name: str = "y") -> Column:
+def _target(y: Any) -> Column:
     if y is None:
         raise InputError("y is missing. Give the value or class of each row of X.")
     array = _array(y)
@@ -142,7 +150,7 @@ def _target(y: Any, name: str = "y") -> Column:
             "For one-hot rows, give y.argmax(axis=1)."
         )
     own_name = next(iter(y.columns)) if hasattr(y, "columns") else getattr(y, "name", None)
-    return column_from(own_name if isinstance(own_name, str) and own_name else name, array)
+    return column_from(own_name if isinstance(own_name, str) and own_name else "y", array)
 
 
 def _named_columns(X: Any) -> list[Column] | None:

@@ -25,7 +25,7 @@ def restored(cell: str) -> str:
 
 def tidy(text: str) -> str:
     """With single spaces inside and none around."""
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def fold(text: str) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -23,6 +23,8 @@ from sketchfit.engine.data.cells import (
 from sketchfit.engine.data.dataset import label_order
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.typedefs import Floats, Ints, Label
+
+_EPOCH_UTC, _DAY = EPOCH.replace(tzinfo=UTC), timedelta(days=1)
 
 Kind = Literal["number", "category", "date", "text", "index"]
 
@@ -178,6 +180,13 @@ def _from_objects(name: str, cells: list[Any]) -> Column:
     if types == {datetime}:
         days = [np.nan if label is None else days_from(label) for label in labels]
         return Column(name, "date", np.array(days)[codes])
+    if str in types and any(isinstance(label, float) and label % 1 for label in labels):
+        for label in labels:
+            if isinstance(label, str) and number_in(label.strip()) is None:
+                raise InputError(
+                    f"{quoted(name)} has {quoted(label)} among its numbers. "
+                    "Correct it, or give None for a missing value."
+                )
     if types != {bool}:
         labels = [None if label is None else label_text(label) for label in labels]
     return category(name, labels, codes)
@@ -212,8 +221,7 @@ def _label(name: str, cell: Any) -> Any:
 
 def days_from(moment: datetime) -> float:
     """Days from 1970, in UTC if the moment has a time zone."""
-    since = moment.replace(tzinfo=None) - EPOCH - (moment.utcoffset() or timedelta())
-    return since / timedelta(days=1)
+    return (moment - (EPOCH if moment.utcoffset() is None else _EPOCH_UTC)) / _DAY
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

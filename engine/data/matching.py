@@ -104,10 +104,15 @@ def numbers_of(column: Column, dates: bool = False) -> Floats:
     return checked(Column(column.name, "number", recoded(column.values, np.array(numbers))))
 
 
+def has_huge(values: Floats) -> bool:
+    low, high = (extreme.reduce(values, axis=None, initial=0) for extreme in (np.fmin, np.fmax))
+    return bool(max(high, -low) > MAX_MAGNITUDE)
+
+
 def checked(column: Column) -> Floats:
     """The column's values, none of them infinite or too large to square."""
     values = column.values
-    if len(values) and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > MAX_MAGNITUDE:
+    if has_huge(values):
         row = int(np.argmax(np.abs(values) > MAX_MAGNITUDE))
         size = "infinite" if np.isinf(values[row]) else "too large to compute with"
         raise InputError(

@@ -40,12 +40,15 @@ def read_arff(text: Text, options: ReadingOptions) -> Table:
             column.add_cells(cells)
     grid = Grid(names, [column.cells() for column in columns], np.array(numbers), [])
     found = ReadingOptions(encoding=text.encoding, decimal=".", day_first=options.day_first)
-    table = table_from_grid(text.name, grid, found, {j for j, own in enumerate(levels) if own})
+    table = table_from_grid(
+        text.name, grid, found, text.progress, {j for j, own in enumerate(levels) if own}
+    )
     return replace(table, options=replace(table.options, decimal=None, header=None))
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[list[str]]]:
-    names, levels = [], []
+    names: list[str] = []
+    levels: list[list[str]] = []
     for number, line in lines:
         if line.lower().startswith("@data") and names:
             return names, levels

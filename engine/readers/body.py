@@ -84,9 +84,10 @@ class Body:
         prose = len(shape) == 1 or " " in first or self.layout.width > 2 * len(shape) > 4
         remark = shape.startswith("w") and prose and "v" not in shape
         sentence = shape.startswith("ww") and shape.count("w") > 2 * shape.count("v") + 1
-        if not (labelled or remark or sentence) or len(self._misfits) > MOST_FOOTER_LINES:
+        count = len(shape) == 1 and first.startswith("(")  # "(150 rows)"
+        if not (labelled or remark or sentence or count) or len(self._misfits) > MOST_FOOTER_LINES:
             raise self._broken()
-        if len(self._misfits) > 1 and len(shape) == self.layout.width and not labelled:
+        if len(self._misfits) > 1 and len(shape) == self.layout.width > 1 and not labelled:
             raise self._broken()
 
     def _broken(self) -> InputError:

@@ -1,11 +1,13 @@
-"""The regular stretches of a large text table, parsed by DuckDB.
+"""The regular stretches of a large text table, parsed by DuckDB while the next are being read.
 
-It is given only blocks in which each line is one full row. Whatever else a block holds (a comment,
-a footer, a broken row) sends it back to be read line by line, so both ways give one result."""
+Its answer is taken only for a block in which each line is one full row. Whatever else a block holds
+(a comment, a footer, a broken row) sends it back to be read line by line, with the same result."""
 
 import tempfile
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
 
 import duckdb
 import numpy as np
@@ -14,81 +16,105 @@ from sketchfit.engine.readers.database import connect, file_literal, literal
 from sketchfit.engine.readers.dialect import SPACES
 from sketchfit.engine.typedefs import Floats
 
+# For each column: its plain numbers, and the text of each cell that is not one.
+Parsed = list[tuple[Floats, list[str]]]
+
+WORKERS = 2
 # A cell as a number under each decimal mark ("" allows whole numbers only), else NULL.
 _AS_NUMBER = {
     ".": "try_cast({0} AS DOUBLE)",
-    ",": "CASE WHEN NOT contains({0}, '.') THEN try_cast(replace({0}, ',', '.') AS DOUBLE) END",
-    "": "CASE WHEN NOT contains({0}, '.') THEN try_cast({0} AS DOUBLE) END",
+    ",": "if(contains({0}, '.'), NULL, try_cast(replace({0}, ',', '.') AS DOUBLE))",
+    "": "if(contains({0}, '.'), NULL, try_cast({0} AS DOUBLE))",
 }
+# DuckDB would read 1_000 and +-1 as numbers.
+_GUARDED = "if(contains({0}, '_') OR contains({0}, '+-'), NULL, {1})"
 
 
-class BulkParser:
-    def __init__(self, delimiter: str, marks: list[str | None]) -> None:
-        """`marks` has each column's decimal mark, or None for a column of text."""
+def parse_in_bulk(
+    blocks: Iterator[str], delimiter: str, marks: list[str | None]
+) -> Generator[tuple[str, Parsed | None], None, None]:
+    """Each block with its columns, or None. `marks` has each column's decimal mark, or None for
+    a column of text."""
+    with (
+        tempfile.TemporaryDirectory(prefix="sketchfit-") as folder,
+        connect() as database,
+        ThreadPoolExecutor(WORKERS) as pool,
+    ):
+        parser = _Parser(database, delimiter, marks)
+        pending: deque[Future[tuple[str, Parsed | None]]] = deque()
+        for number, block in enumerate(blocks):
+            pending.append(pool.submit(parser.parse, block, Path(folder) / f"{number}.csv"))
+            if len(pending) > WORKERS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+class _Parser:
+    def __init__(
+        self, database: duckdb.DuckDBPyConnection, delimiter: str, marks: list[str | None]
+    ) -> None:
+        self._database = database
         self._delimiter = delimiter
         self._marks = marks
-        self._with_text = {j for j, mark in enumerate(marks) if mark is None}
+        self._with_text = frozenset(j for j, mark in enumerate(marks) if mark is None)
 
-    def __enter__(self) -> Self:
-        self._folder = tempfile.TemporaryDirectory(prefix="sketchfit-")
-        self._file = Path(self._folder.name) / "block.csv"
-        self._connection = connect()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._connection.close()
-        self._folder.cleanup()
-
-    def parse(self, block: str, lines: int) -> list[tuple[Floats, list[str]]] | None:
-        """For each column its numbers, and the text of the cells that are not; or None."""
+    def parse(self, block: str, file: Path) -> tuple[str, Parsed | None]:
         if any(c in block and (block.startswith(c) or "\n" + c in block) for c in "#%/"):
-            return None
+            return block, None
         if '"' in block and (self._delimiter == SPACES or self._delimiter + ' "' in block):
-            return None
+            return block, None
+        regular = block
         if self._delimiter == SPACES:
-            block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
-        self._file.write_bytes(block.encode(errors="replace"))
-        # DuckDB would read 1_000 and +-1 as numbers.
-        careful = "_" in block or ("+" in block and "+-" in block)
+            regular = "\n".join(" ".join(line.split()) for line in block.split("\n"))
+        data = regular.encode(errors="replace")
+        lines = np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1
+        guarded = "_" in block or ("+" in block and "+-" in block)
+        file.write_bytes(data)
         try:
-            columns = self._query(lines, careful)
-            if columns and (
-                more := {j for j, (x, t) in enumerate(columns) if not t and np.isinf(x).any()}
-            ):
-                self._with_text |= more
-                columns = self._query(lines, careful)
+            columns = self._columns(file, guarded, self._with_text)
         except duckdb.Error:
-            return None
+            return block, None
+        finally:
+            file.unlink()
+        return block, columns if len(columns[0][0]) == lines else None
+
+    def _columns(self, file: Path, guarded: bool, with_text: frozenset[int]) -> Parsed:
+        """Text is slow to fetch, so it is asked for only in columns that are known to have some."""
+        with self._database.cursor() as cursor:
+            result = cursor.execute(self._query(file, guarded, with_text)).fetchnumpy()
+        rows = len(next(iter(result.values())))
+        numbers = [
+            np.full(rows, np.nan) if mark is None else np.ma.filled(result[f"n{j}"], np.nan)
+            for j, mark in enumerate(self._marks)
+        ]
+        others = [~np.isfinite(column) for column in numbers]
+        needed = frozenset(j for j, other in enumerate(others) if other.any())
+        if not needed <= with_text:
+            self._with_text |= needed
+            return self._columns(file, guarded, with_text | needed)
+        columns: Parsed = []
+        for j, (column, other) in enumerate(zip(numbers, others, strict=True)):
+            column[other] = np.nan
+            texts = np.ma.getdata(result[f"t{j}"])[other].tolist() if j in needed else []
+            columns.append((column, texts))
         return columns
 
-    def _query(self, lines: int, careful: bool) -> list[tuple[Floats, list[str]]] | None:
-        """A cell that is not a number comes back as infinity, or as NaN if it is empty."""
+    def _query(self, file: Path, guarded: bool, with_text: frozenset[int]) -> str:
         outputs = []
         for j, mark in enumerate(self._marks):
+            cell = f"c{j}"
+            text = f"coalesce({cell}, '')"
             if mark is not None:
-                number = _AS_NUMBER[mark].format(f"c{j}")
-                if careful:
-                    number = f"CASE WHEN NOT (contains(c{j}, '_') OR contains(c{j}, '+-')) THEN {number} END"
-                other = f"CASE WHEN c{j} IS NULL THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END"
-                outputs.append(f"coalesce({number}, {other}) AS n{j}")
-            if j in self._with_text:
-                needed = "true" if mark is None else f"NOT isfinite(n{j})"
-                outputs.append(f"CASE WHEN {needed} THEN coalesce(c{j}, '') ELSE '' END AS t{j}")
+                number = _AS_NUMBER[mark].format(cell)
+                outputs.append(f"{_GUARDED.format(cell, number) if guarded else number} AS n{j}")
+                text = f"if(isfinite(n{j}), NULL, {text})"
+            if j in with_text:
+                outputs.append(f"{text} AS t{j}")
         types = ", ".join(f"c{j}: 'VARCHAR'" for j in range(len(self._marks)))
-        result = self._connection.execute(
-            f"SELECT {', '.join(outputs)} FROM read_csv({file_literal(self._file)}, "
-            f"auto_detect = false, header = false, delim = {literal(self._delimiter)}, "
-            f"quote = '\"', escape = '\"', new_line = '\\n', columns = {{{types}}})"
-        ).fetchnumpy()
-        if len(next(iter(result.values()))) != lines:
-            return None
-        columns = []
-        for j, mark in enumerate(self._marks):
-            numbers = np.full(lines, np.nan) if mark is None else np.asarray(result[f"n{j}"])
-            texts = []
-            if j in self._with_text:
-                others = ~np.isfinite(numbers)
-                numbers[others] = np.nan
-                texts = np.asarray(result[f"t{j}"])[others].tolist()
-            columns.append((numbers, texts))
-        return columns
+        # The sniffer stays off: it judges types by a sample, and would round a late 1.5 to 2.
+        return (
+            f"SELECT {', '.join(outputs)} FROM read_csv({file_literal(file)}, auto_detect = false, "
+            f"header = false, delim = {literal(self._delimiter)}, quote = '\"', escape = '\"', "
+            f"new_line = '\\n', parallel = false, columns = {{{types}}})"
+        )

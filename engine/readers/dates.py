@@ -3,7 +3,10 @@
 import re
 from datetime import datetime
 
-from sketchfit.engine.data.columns import days_from
+import numpy as np
+
+from sketchfit.engine.data.columns import column_from, days_from
+from sketchfit.engine.typedefs import Floats
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -16,6 +19,9 @@ _MONTHS = {
 _TIME = (
     r"(?:(?:,? |T)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]m)?"
     r" ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
+)
+_ISO_LINES = re.compile(
+    r"(?:[1-9]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?\n)++", re.ASCII
 )
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FORMS = [
@@ -50,6 +56,21 @@ def parse_date(cell: str) -> tuple[float | None, float | None] | None:
             month_first = _days(parts, day, month) if parts.get("either") else day_first
             return None if day_first is None and month_first is None else (day_first, month_first)
     return None
+
+
+def iso_days(cells: list[str]) -> Floats | None:
+    """All the cells at once, if each is a plain ISO date or time, as a long log's are."""
+    parts = []
+    for start in range(0, len(cells), 20_000):
+        some = cells[start : start + 20_000]
+        if not _ISO_LINES.fullmatch("\n".join(some) + "\n"):
+            return None
+        try:
+            moments = np.array([cell.removesuffix("Z") for cell in some], dtype="datetime64[us]")
+        except ValueError:
+            return None
+        parts.append(column_from("", moments).values)
+    return np.concatenate(parts)
 
 
 def _days(parts: dict[str, str], month: str, day: str) -> float | None:

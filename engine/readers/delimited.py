@@ -1,9 +1,10 @@
 """CSV, TSV and columns of text set apart by spaces."""
 
 import re
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -27,13 +28,13 @@ def read_delimited(text: Text, options: ReadingOptions) -> Table:
         if not text.stream.readline():
             break
     head = text.read(HEAD).lstrip("\ufeff")
-    while head.count("\n") < HEAD_ROWS and len(head) < BLOCK and (more := text.read(len(head) + 1)):
+    while _is_short(head) and (more := text.read(len(head) + 1)):
         head += more
     head = head.removesuffix("\x1a")
     delimiter = options.delimiter
     if stated := re.match(r'"?sep=(.)"?.?\n', head):  # Excel's hint
         head, skipped, delimiter = head[stated.end() :], skipped + 1, delimiter or stated[1]
-    delimiter = delimiter or find_delimiter(head)
+    delimiter = delimiter or find_delimiter(head, options.decimal)
     if delimiter == '"':
         raise InputError("A quote cannot be the delimiter. Set --delimiter.")
     rows = [row for row in split_rows(head, skipped + 1, delimiter) if not is_blank(row.cells)]
@@ -43,7 +44,14 @@ def read_delimited(text: Text, options: ReadingOptions) -> Table:
     body.add(rows[layout.start :])
     gather_rest(text, body, skipped + head.count("\n") + 1, delimiter, options.decimal)
     found = replace(options, delimiter=delimiter, encoding=text.encoding)
-    return table_from_grid(text.name, body.grid(), replace(found, skip_rows=layout.skipped_lines))
+    return table_from_grid(
+        text.name, body.grid(), replace(found, skip_rows=layout.skipped_lines), text.progress
+    )
+
+
+def _is_short(head: str) -> bool:
+    """Whether long rows or a long preamble leave too few rows to judge the table by."""
+    return head.count("\n") - head.count("\n#") < 25 and len(head) < BLOCK
 
 
 def _refuse_if_too_long(text: Text, head: str, width: int) -> None:
@@ -63,25 +71,34 @@ def _refuse_if_too_long(text: Text, head: str, width: int) -> None:
 
 def gather_rest(text: Text, body: Body, line: int, delimiter: str, decimal: str | None) -> None:
     """Past the head, plain numbers are converted in bulk and only other cells are kept as text."""
-    marks: list[str | None] = []
-    bulk = None
-    with ExitStack() as stack:
-        for block in text.blocks(max(BLOCK, 2**15 * min(len(body.columns), 1000))):
-            marks = marks or _plain_marks(body.columns, delimiter, decimal)
-            if bulk is None and text.size > SMALL_FILE:
-                from sketchfit.engine.readers.bulk import BulkParser
+    blocks = text.blocks(max(BLOCK, 2**14 * min(len(body.columns), 2000)))
+    if (first := next(blocks, None)) is None:
+        return
+    blocks = chain([first], blocks)
+    marks = _plain_marks(body.columns, delimiter, decimal)
+    if text.size > SMALL_FILE:
+        from sketchfit.engine.readers.bulk import parse_in_bulk
 
-                bulk = stack.enter_context(BulkParser(delimiter, marks))
-            count = block.count("\n") + (not block.endswith("\n"))
-            if bulk and (parsed := bulk.parse(block, count)):
+        results = parse_in_bulk(blocks, delimiter, marks)
+    else:
+        results = ((block, None) for block in blocks)
+    with closing(results):
+        for block, parsed in results:
+            if parsed is None:
+                rows = split_rows(block, line, delimiter)
+                while some := list(islice(rows, 1 + 50_000 // min(len(marks), 1000))):
+                    text.report()
+                    for column, mark, cells in zip(
+                        body.columns, marks, body.fitting(some), strict=False
+                    ):
+                        _add_cells(column, cells, mark)
+                line += block.count("\n")
+            else:
+                count = len(parsed[0][0])
                 body.add_lines(np.arange(line, line + count, dtype=np.int32))
                 for column, (numbers, texts) in zip(body.columns, parsed, strict=True):
                     column.add(numbers, texts)
-            else:
-                columns = body.fitting(split_rows(block, line, delimiter))
-                for column, mark, cells in zip(body.columns, marks, columns, strict=False):
-                    _add_cells(column, cells, mark)
-            line += count
+                line += count
 
 
 def _plain_marks(columns: list[Gatherer], delimiter: str, decimal: str | None) -> list[str | None]:

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.layout import Row
@@ -15,11 +16,19 @@ DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPAC
 DELIMITER_NAMES |= {"comma": ",", "semicolon": ";", "pipe": "|"}
 
 _QUOTED = re.compile(r'"[^"]*"')
+_COMMA_NUMBERS = re.compile(r"(?P<name>[^\W\d][^,;\t\n]*\n)?(?:-?\d++(?:,\d++)?+\n*+)++")
 _COMMENT_LINE = re.compile(r"^(?:#|%|//).*\n?", re.MULTILINE)
 _NUMBERS_APART = re.compile(r"[-+.\deE]*\d\.?(?: +[-+]?\.?\d[-+.\deE]*)+")
 
 
-def find_delimiter(head: str) -> str:
+def find_delimiter(head: str, decimal: str | None) -> str:
+    one_column = _COMMA_NUMBERS.fullmatch(head[:2000].rpartition("\n")[0] or head)
+    if (
+        one_column
+        and decimal != "."
+        and (decimal or (one_column["name"] and " " not in one_column["name"]))
+    ):
+        return ";"
     lines = [
         line for line in _QUOTED.sub("q", _COMMENT_LINE.sub("", head)).split("\n") if line.strip()
     ]
@@ -46,43 +55,27 @@ def find_delimiter(head: str) -> str:
 
 
 def split_rows(block: str, first_line: int, delimiter: str) -> Iterator[Row]:
-    lines: Iterator[str] = io.StringIO(block)
-    if delimiter == SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    # A quote in a comment opens nothing.
-    lines = (
-        line.replace('"', "'") if line.startswith(("# ", "% ")) and line.count('"') % 2 else line
-        for line in lines
-    )
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = first_line
+    lines = [_prepared(line, delimiter) for line in io.StringIO(block)]
+    parse = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    reader = parse(lines)
+    start = 0
     try:
         for cells in reader:
-            following = first_line + reader.line_num
-            if following > line + 1:
-                _check_quotes(cells, line, delimiter)
-            yield Row(line, list(cells))
-            line = following
+            if reader.line_num > start + 1:
+                # A cell may span lines, but so would every row after a quote that was left open.
+                next(parse(lines[start : reader.line_num], strict=True))
+                if any(cell.startswith((delimiter, "\n")) and "\n" in cell for cell in cells):
+                    raise csv.Error
+            yield Row(first_line + start, list(cells))
+            start = reader.line_num
     except csv.Error:
-        raise _open_quote(line) from None
+        raise InputError(
+            f"Line {first_line + start:,} opens a quote that is not closed, or has a cell too long "
+            "to read. Close or remove the quote."
+        ) from None
 
 
-def _check_quotes(cells: list[str], line: int, delimiter: str) -> None:
-    """A cell may span lines, but one that holds whole rows comes of a quote left open."""
-    for position, cell in enumerate(cells):
-        first, *inner = cell.split("\n")
-        if inner and delimiter != SPACES and len(cells) > 1:
-            ends_row = first.count(delimiter) >= len(cells) - 1 - position
-            if ends_row and inner[0].count(delimiter) >= max(
-                1, position if len(inner) == 1 else len(cells) - 1
-            ):
-                raise _open_quote(line)
-        elif len(inner) > 1:
-            raise _open_quote(line)
-
-
-def _open_quote(line: int) -> InputError:
-    return InputError(
-        f"Line {line:,} opens a quote that is not closed, or has a cell too long to read. "
-        "Close or remove the quote."
-    )
+def _prepared(line: str, delimiter: str) -> str:
+    if line.startswith(("# ", "% ")) and line.count('"') % 2:  # a quote in a comment opens nothing
+        line = line.replace('"', "'")
+    return line.replace("\t", " ").strip() + "\n" if delimiter == SPACES else line

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from sketchfit.engine.data.cells import counted, quoted, tidy
-from sketchfit.engine.readers.dates import parse_date
-from sketchfit.engine.readers.grid import Cells, Grid
+from sketchfit.engine.data.cells import counted, quoted
+from sketchfit.engine.readers.grid import MANY_WORDS, Cells, Grid
+from sketchfit.engine.readers.layout import shape_of
 from sketchfit.engine.typedefs import Bools, Floats, Ints
 
 _TOTALS = r"(?:grand |sub-?|overall )?totals?|sum|summe|gesamt(?:summe)?|totale|totaal|suma|somme|合计|合計"
@@ -27,7 +27,8 @@ def drop_extra_rows(grid: Grid) -> None:
     ):
         rows = find(grid) if len(grid.lines) else []
         if len(rows):
-            words = [word for cells in grid.columns if (word := cells.word_at(rows[0]))]
+            texts = [cells.word_at(rows[0]) for cells in grid.columns]
+            words = [text for text in texts if shape_of(text) == "w"]
             label = f" ({quoted(words[0])})" if words else ""
             where = f"{'on' if len(rows) == 1 else 'from'} line {grid.lines[rows[0]]:,}"
             grid.notes.append(f"Skipped {counted(len(rows), what)} {where}{label}.")
@@ -38,11 +39,13 @@ def drop_extra_rows(grid: Grid) -> None:
 
 def _repeated_headers(grid: Grid) -> list[int]:
     named = [pair for pair in zip(grid.names or [], grid.columns, strict=False) if pair[0]]
-    if not named or not any(cells.number_share > 0.5 for _, cells in named):
+    if not all(cells.words for _, cells in named) or not any(
+        cells.number_share > 0.5 for _, cells in named
+    ):
         return []
     rows = None
     for name, cells in named:
-        here = cells.rows_with([i for i, word in enumerate(cells.words) if tidy(word) == name])
+        here = cells.rows_with([i for i, word in enumerate(cells.words) if word == name])
         rows = here if rows is None else np.intersect1d(rows, here)
         if not len(rows):
             break
@@ -51,16 +54,16 @@ def _repeated_headers(grid: Grid) -> list[int]:
 
 def _footnotes(grid: Grid) -> list[int]:
     """The last rows, while each is a lone remark in the table's first column."""
-    first, *others = [cells for cells in grid.columns if cells.typed_count or cells.words]
+    first, *others = [c for c in grid.columns if c.typed_count or c.words] or grid.columns
     rows: list[int] = []
     for row in range(len(grid.lines) - 1, max(0, len(grid.lines) - 50), -1):
         word = first.word_at(row)
-        if not word or not others or parse_date(word):
+        if not others or shape_of(word) != "w":
             break
         if any(cells.word_at(row) or not np.isnan(cells.numbers[row]) for cells in others):
             break
         code = first.words.index(word)
-        if first.written[code] or first.markers[code] or first.counts[code] > 1:
+        if first.counts[code] > 1:
             break
         if first.number_share < 0.5 and " " not in word:  # a label whose values are missing
             break
@@ -69,41 +72,47 @@ def _footnotes(grid: Grid) -> list[int]:
 
 
 def _totals(grid: Grid) -> list[int]:
-    """ "Total" and "average" are also ordinary labels, so a row needs more than the word."""
+    """A row needs more than the word, since "total" and "average" are also ordinary labels."""
     count = len(grid.lines)
-    labelled, sure = np.zeros(count, bool), np.zeros(count, bool)
+    sums, means, sure, inner = np.zeros((4, count), bool)
     for position, cells in enumerate(grid.columns):
-        words = [i for i, word in enumerate(cells.words) if _names_a_summary(word)]
-        if not words:
-            continue
-        labelled[cells.rows_with(words)] = True
-        among_values = _holds_values(cells, words)
-        for word in words if position < 2 else []:
-            exact = SUMMARY.fullmatch(cells.words[word])
-            once = cells.counts[word] == 1 and _TOTAL.fullmatch(cells.words[word])
-            rows = cells.rows_with([word])
-            if (among_values and (exact or once) and cells.counts[word] <= max(1, count // 4)) or (
-                exact and once and position == 0 and rows[0] == count - 1
-            ):
-                sure[rows] = True
-    unlabelled_last = not labelled[-1] and count > 3 and _last_row_stands_out(grid)
-    labelled[-1] |= unlabelled_last
-    if not labelled.any() or labelled.all():
+        places = list(range(len(cells.words)))
+        del places[MANY_WORDS : -MANY_WORDS // 2]  # words are in the order that they first appear
+        words = [i for i in places if _names_a_summary(cells.words[i])][:100]
+        among_values = bool(words) and _holds_values(cells, words)
+        for word in words:
+            text, rows = cells.words[word], cells.rows_with([word])
+            is_sum, once = bool(_TOTAL.fullmatch(text)), len(rows) == 1
+            if is_sum or (once and rows[0] >= count - 8):
+                (sums if is_sum else means)[rows] = True
+                inner[rows] = position > 0
+                if among_values and position < 2 and len(rows) <= max(1, count // 4):
+                    sure[rows] = True
+                elif is_sum and once and position == 0 and SUMMARY.fullmatch(text):
+                    sure[rows] = rows[0] == count - 1
+    unlabelled = count > 3 and not (sums | means).any() and _last_label_stands_out(grid.columns[0])
+    sums[-1] |= unlabelled
+    rows = np.flatnonzero(sums | means)
+    if not 0 < len(rows) < count:
         return []
-    rows = np.flatnonzero(labelled)
-    votes, voters = np.zeros(len(rows)), np.zeros(len(rows))
+    votes, voters = np.zeros((2, len(rows)))
     for cells in grid.columns:
         if cells.number_share > 0.5:
             readings = [cells.spread([w and w.value(mark) for w in cells.written]) for mark in ".,"]
-            votes += np.logical_or(*(_adds_up(values, labelled, rows) for values in readings))
+            votes += np.logical_or(*(_adds_up(values, rows, means[rows]) for values in readings))
             voters += ~np.isnan(np.fmax(*readings)[rows])
-    adds_up = 2 * votes > voters
-    if unlabelled_last:
-        adds_up[-1] = votes[-1] == voters[-1] > 1
-    # A label that is usually not a sum is a category, even where it happens to add up.
-    if 2 * adds_up.sum() < len(rows) and len(rows) > 4:
+    adds_up = (2 * votes > voters) & (votes > (inner & grid.columns[0].filled())[rows])
+    if unlabelled:
+        adds_up = (votes == voters) & (votes > 1)
+    if 2 * adds_up.sum() < len(rows) > 4:  # a category, which happens to add up here and there
         adds_up[rows < count - 1] = False
-    return [int(row) for row in rows[adds_up | sure[rows]]]
+    dropped = np.zeros(count, bool)
+    dropped[rows] = adds_up | sure[rows]
+    # "Min" and "Max" go with a "Sum" or "Mean" beside them.
+    if dropped[-8:].any() and (sums | means)[np.flatnonzero(dropped)[-1] :].all():
+        last_data = np.flatnonzero(~(sums | means))[-1]
+        dropped[last_data + 1 :] |= means[last_data + 1 :]
+    return [int(row) for row in np.flatnonzero(dropped)]
 
 
 def _names_a_summary(word: str) -> bool:
@@ -111,33 +120,27 @@ def _names_a_summary(word: str) -> bool:
 
 
 def _holds_values(cells: Cells, but: list[int]) -> bool:
-    others = [i for i in range(min(len(cells.words), 50)) if i not in but and not cells.markers[i]]
-    values = all(cells.written[i] or parse_date(cells.words[i]) for i in others)
-    return values and bool(others or cells.typed_count)
+    shapes = {shape_of(word) for i, word in enumerate(cells.words[:50]) if i not in but}
+    return "w" not in shapes and ("v" in shapes or cells.typed_count > 0)
 
 
-def _last_row_stands_out(grid: Grid) -> bool:
-    """Whether the last row has a gap, or a word found nowhere else, as a total in any language has."""
-    last = len(grid.lines) - 1
-    for cells in grid.columns:
-        if word := cells.word_at(last):
-            code = cells.codes[-1]
-            if cells.counts[code] == 1 and not cells.written[code] and not parse_date(word):
-                return True
-        elif np.isnan(cells.numbers[last]) and cells.typed_count + len(cells.rows) == last:
-            return True
-    return False
+def _last_label_stands_out(cells: Cells) -> bool:
+    """A total in any language has a label found nowhere else, or a gap in place of one."""
+    last = len(cells.numbers) - 1
+    if word := cells.word_at(last):
+        return bool(cells.counts[cells.codes[-1]] == 1) and shape_of(word) != "v"
+    return bool(np.isnan(cells.numbers[last]))
 
 
-def _adds_up(values: Floats, labelled: Bools, rows: Ints) -> Bools:
-    """Whether each of `rows` is the sum or mean of the data, or the sum of the stretch above it."""
+def _adds_up(values: Floats, rows: Ints, is_mean: Bools) -> Bools:
+    """Whether each of `rows` is the data's mean, or the sum of it all or of the stretch above."""
     with np.errstate(all="ignore"):
-        data = ~labelled & np.isfinite(values)
+        data = np.isfinite(values)
+        data[rows] = False
         running = np.cumsum(np.where(data, values, 0))
-        stretch = np.diff(running[rows], prepend=0)
-        stretch[np.diff(rows, prepend=-1) < 3] = np.nan
         whole = running[-1] if data.sum() > 1 else np.nan
-        mean = np.where(rows >= len(values) - 5, whole / max(1, data.sum()), np.nan)
-        stated = values[rows]
-        close = [np.isclose(stated, figure, rtol=2e-3, atol=0) for figure in (whole, stretch, mean)]
-    return np.asarray(np.logical_or.reduce(close) & (stated != 0))
+        stretch = np.diff(running[rows], prepend=0)
+        stretch[is_mean | (np.diff(rows, prepend=-1) < 3)] = np.nan
+        figures = np.array([np.where(is_mean, whole / max(1, data.sum()), whole), stretch])
+        close = np.isclose(values[rows], figures, rtol=2e-3, atol=0)
+    return np.asarray(close.any(axis=0) & (values[rows] != 0))

@@ -1,8 +1,10 @@
 """A file's cells, gathered column by column before anything is known of what they mean."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -14,11 +16,14 @@ from sketchfit.engine.typedefs import Bools, Floats, Ints
 Cell = str | float  # a workbook's numbers arrive as floats
 
 
+MANY_WORDS = 20_000
+
+
 def check_size(rows: int, columns: int) -> None:
-    for count, limit, noun in (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"):
-        if count > limit:
+    for size, limit, noun in (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"):
+        if size > limit:
             raise InputError(
-                f"The table has at least {count:,} {noun}, and the limit is {limit:,}. "
+                f"The table has at least {size:,} {noun}, and the limit is {limit:,}. "
                 f"Save a copy with fewer {noun}."
             )
     what = f"A table of {rows:,} rows and {columns:,} columns"
@@ -55,6 +60,10 @@ class Cells:
     @cached_property
     def number_share(self) -> float:
         """The share of numbers among the cells that are not missing."""
+        if len(self.words) > MANY_WORDS and self.typed_count < len(self.rows) // 10:
+            sample = self.codes[:: len(self.codes) // 1000].tolist()
+            if sum(parse_number(self.words[code]) is not None for code in sample) < 10:
+                return 0.0  # names or timestamps, which need not all be tried
         numeric = np.array([number is not None for number in self.written], dtype=bool)
         present = self.typed_count + self.counts[~self.markers].sum()
         return float((self.typed_count + self.counts[numeric].sum()) / max(1, present))
@@ -64,7 +73,7 @@ class Cells:
         filled[self.rows] = True
         return filled
 
-    def spread(self, per_word: Sequence[float | None]) -> Floats:
+    def spread(self, per_word: Sequence[float | None] | Floats) -> Floats:
         """The column as numbers, given what each word is worth."""
         values = self.numbers.copy()
         values[self.rows] = np.array(per_word, dtype=np.float64)[self.codes]
@@ -89,7 +98,7 @@ class Gatherer:
     """Collects one column, a block of rows at a time."""
 
     def __init__(self) -> None:
-        self._codes = {"": -1}
+        self._codes = defaultdict(count().__next__, {"": -1})  # a new word takes the next code
         self._length = 0
         self._numbers: list[Floats] = []
         self._rows: list[Ints] = [np.empty(0, np.int32)]
@@ -98,9 +107,8 @@ class Gatherer:
     def add(self, numbers: Floats, texts: Sequence[str] = ()) -> None:
         """`texts`, if given, has the text of each row whose number is NaN."""
         if len(texts):
-            known = self._codes
-            code_of = {t: known.setdefault(t.strip(), len(known) - 1) for t in dict.fromkeys(texts)}
-            codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
+            stripped = map(str.strip, texts)
+            codes = np.fromiter(map(self._codes.__getitem__, stripped), np.int32, len(texts))
             rows = np.flatnonzero(np.isnan(numbers)).astype(np.int32) + self._length
             self._rows.append(rows[codes >= 0])
             self._row_codes.append(codes[codes >= 0])

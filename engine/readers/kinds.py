@@ -1,19 +1,29 @@
 """What a column of cells holds: numbers, dates or labels."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from sketchfit.engine.data.cells import counted, fold, label_text, listed, quoted, restored
+from sketchfit.engine.data.cells import (
+    PLAIN_NUMBER,
+    counted,
+    fold,
+    label_text,
+    listed,
+    quoted,
+    restored,
+)
 from sketchfit.engine.data.columns import Column, category, is_whole, level_indices
 from sketchfit.engine.data.selection import MOST_NUMBERED_CLASSES
-from sketchfit.engine.readers.dates import parse_date
-from sketchfit.engine.readers.grid import Cells, Grid
-from sketchfit.engine.readers.numbers import MISSING_LABELS
+from sketchfit.engine.readers.dates import iso_days, parse_date
+from sketchfit.engine.readers.grid import MANY_WORDS, Cells, Grid
+from sketchfit.engine.readers.numbers import MISSING_LABELS, is_missing_number
 from sketchfit.engine.typedefs import Floats, Label
 
+MOST_LEVELS = 200
 MOST_STRAY_SHARE = 0.1
 _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "thousand", "million", "billion"}
 
@@ -26,17 +36,17 @@ def read_column(
         return Column(name, "number", cells.numbers)
     if cells.number_share > 0.5:
         column = _numbers(grid, cells, name, decimal)
-    elif not cells.typed_count and all(w in MISSING_LABELS for w in cells.words):
+    elif not cells.typed_count and all(map(is_missing_number, cells.words)):
         column = Column(name, "number", cells.numbers)
     else:
         column = _dates(grid, cells, name, day_first)
     if column is None:
-        return labels(cells, name)
-    if column.has_levels or (cells.number_share == 1 and len(cells.words) > 200):
+        return _mixed(grid, cells, name) or labels(cells, name)
+    if column.has_levels or all(map(PLAIN_NUMBER.fullmatch, cells.words)):
         return column
-    return (
-        replace(column, written=labels(cells, name, set())) if len(cells.words) < 1000 else column
-    )
+    # Few distinct values may be labels in another file: "None" beside 1 and 2, or "5 kg".
+    few = len(cells.words) <= MOST_LEVELS and len(np.unique(cells.numbers[-5000:])) <= MOST_LEVELS
+    return replace(column, written=labels(cells, name, set())) if few else column
 
 
 def labels(cells: Cells, name: str, missing: set[str] | None = None) -> Column:
@@ -51,6 +61,11 @@ def labels(cells: Cells, name: str, missing: set[str] | None = None) -> Column:
         distinct, places = np.unique(cells.numbers[typed], return_inverse=True)
         codes[typed] = len(texts) + places
         texts += map(label_text, distinct.tolist())
+    if len(texts) > MANY_WORDS:  # too many to be a category, so not worth comparing and sorting
+        kept = [math.nan if text is None else i for i, text in enumerate(texts)]
+        return Column(
+            name, "category", np.array([*kept, math.nan])[codes], tuple(t or "" for t in texts)
+        )
     found: list[Label | None] = list(texts)
     if all(text is None or text.casefold() in ("true", "false") for text in texts):
         found = [None if text is None else text.casefold() == "true" for text in texts]
@@ -92,9 +107,11 @@ def _numbers(grid: Grid, cells: Cells, name: str, decimal: str) -> Column | None
 
 
 def _dates(grid: Grid, cells: Cells, name: str, day_first: bool | None) -> Column | None:
-    first = [w for w, marker in zip(cells.words[:20], cells.markers, strict=False) if not marker]
+    first = [word for word in cells.words[:20] if not is_missing_number(word)]
     if cells.typed_count or 2 * sum(1 for word in first if parse_date(word)) <= len(first):
         return None
+    if (days := iso_days(cells.words)) is not None:
+        return Column(name, "date", cells.spread(days))
     dates = [parse_date(word) or (None, None) for word in cells.words]
     by_day, by_month = ([date[order] for date in dates] for order in (0, 1))
     if day_first is None and by_day != by_month:
@@ -115,7 +132,11 @@ def _with_strays(
     grid: Grid, cells: Cells, column: Column, per_word: list[float | None]
 ) -> Column | None:
     """A few cells that are not values count as missing, and are named. More make it labels."""
-    strays = [i for i, value in enumerate(per_word) if value is None and not cells.markers[i]]
+    strays = [
+        i
+        for i, value in enumerate(per_word)
+        if value is None and not is_missing_number(cells.words[i])
+    ]
     if not strays:
         return column
     count = int(cells.counts[strays].sum())
@@ -132,6 +153,24 @@ def _with_strays(
     others = f" and {counted(count - 1, 'other cell')}" if count > 1 else ""
     grid.notes.append(f"{found}. Counted it{others} as missing.")
     return replace(column, fault=f"{found}. Correct the cell or leave it empty.")
+
+
+def _mixed(grid: Grid, cells: Cells, name: str) -> Column | None:
+    """Measurements among too much text to skip, such as "<0.1", are not labels either."""
+    if cells.number_share < 0.25:
+        return None
+    plain = [None if n is None or n.unit else n.with_point or n.with_comma for n in cells.written]
+    values = cells.spread(plain)
+    values = values[~np.isnan(values)]
+    strays = np.flatnonzero(~cells.markers & [n is None or bool(n.unit) for n in cells.written])
+    if len(values) < 10 or _could_be_labels(values) or not len(strays):
+        return None
+    word, line = grid.cite(cells, int(strays[0]))
+    fault = (
+        f"{quoted(name)} mixes numbers with text, such as {quoted(word)} on line {line:,}. "
+        "To use it, correct or empty those cells."
+    )
+    return _unreadable(grid, cells, name, fault)
 
 
 def _could_be_labels(values: Floats) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from sketchfit.engine.data.cells import counted, label_text, quoted, restored, tidy
@@ -14,7 +14,7 @@ from sketchfit.engine.readers.numbers import is_missing_number, parse_number
 
 HEAD_ROWS = 200
 
-_COMMENT = re.compile(r"\s*(?:#+|%+|//)(?:\s|$)")
+_COMMENT = re.compile(r"\s*(?:(?:#+|//)(?:\s(?!of )|$)|%+$)")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–—%‰$€£¥#1]|units?:?|°.?|deg\w*|(?:[kcmµμnd]?(?:m|g|l|s|mol)|[km]?(?:pa|hz|wh?|v|a|j|n)"
     r"|hpa|m?bar|psi|in|ft|mi|lbs?|oz|t|ha|k|c|f|h|hrs?|min|sec|days?|years?|yrs?|y|d|pp[mb]|rpm|mph"
@@ -59,37 +59,48 @@ def shape_of(cell: Cell) -> str:
 
 
 def is_comment(cells: list[Cell], width: int) -> bool:
-    """`#FF0000` and `#N/A` may begin a row of data; `# see below` does not."""
+    """`#FF0000`, `# of rooms` and `% fat` may begin a row; `# see below` does not."""
     first = cells[0] if cells else ""
     if not isinstance(first, str) or not first.lstrip().startswith(("#", "%", "//")):
         return False
-    return len(cells) != width or (first.strip() != "#" and bool(_COMMENT.match(first)))
+    return len(cells) != width or bool(_COMMENT.match(first))
 
 
 def find_layout(rows: list[Row], header: bool | None, pinned: bool = False) -> Layout:
     """`rows` are the first that are not blank. If `pinned`, the user has said where they start."""
-    rows = rows[:HEAD_ROWS]
+    # Enough to judge by: fewer rows of a wide table, and more where comments fill the top.
+    spent = accumulate(
+        0 if is_comment(row.cells, 0) else min(len(row.cells), 200) + 20 for row in rows
+    )
+    rows = rows[: sum(1 for cells in spent if cells < 25 * HEAD_ROWS)]
     if not rows:
         raise InputError("There are no rows to read. Check the file, --sheet and --skip-rows.")
     check_size(0, max(len(row.cells) for row in rows))
     head = _Head(rows)
     first = 0 if pinned else head.first_table_row()
-    top = [i for i in range(first, len(rows)) if not head.comments[i]] or [first]
-    names_at = head.header_rows(top, header)
-    names = head.names(names_at) if names_at else None
-    start = names_at[-1] + 1 if names_at else top[0]
-    layout = Layout(start, head.width, head.least_width, names)
-    if names is None and header is not False and start:
-        layout.names = head.names_in_comment(start - 1)
-    above = names_at[0] if names_at else start - (layout.names is not None)
-    layout.skipped_lines = rows[above].line - 1
-    if above:
+    top = (
+        first
+        if header and pinned
+        else next((i for i in range(first, len(rows)) if not head.comments[i]), first)
+    )
+    layout = Layout(top, head.width, head.least_width)
+    if (
+        header is not False
+        and top
+        and not head.is_names(top)
+        and (names := head.names_in_comment(top - 1))
+    ):
+        top, layout.names = top - 1, names
+    elif header or (header is None and head.is_header(top)):
+        layout.start, layout.names = top + 1, head.names(top)
+        if header is None and "w" not in head.in_value_columns(top):
+            layout.notes.append(
+                f"Took line {rows[top].line} as the header. If it is data, use --no-header."
+            )
+    layout.skipped_lines = rows[top].line - 1
+    if top:
         layout.notes.append(f"Skipped {counted(layout.skipped_lines, 'line')} above the table.")
-    if names_at and header is None and "w" not in head.in_value_columns(names_at[0]):
-        layout.notes.append(
-            f"Took line {rows[names_at[0]].line} as the header. If it is data, use --no-header."
-        )
-    while names_at and layout.start < len(rows) - 1 and head.is_units(layout.start):
+    if layout.names and layout.start < len(rows) - 1 and head.is_units(layout.start):
         layout.notes.append(f"Skipped the units on line {rows[layout.start].line}.")
         layout.start += 1
     if layout.names is not None:
@@ -136,14 +147,17 @@ class _Head:
         if self.comments[i] or (self.filled(i) < 2 <= self.used and self.shapes[i] != " w"):
             return False
         shape = self.shapes[i] if len(self.shapes[i]) != self.width else self.in_value_columns(i)
-        wordy = shape.count("w") > 0 and shape.count("w") >= shape.count("v")
+        # "x,2020" names two columns; "about 5,12.3" is data with a bad cell.
+        pairs = zip(self.rows[i].texts, self.shapes[i], strict=True)
+        measured = any(kind == "v" and not text.isdigit() for text, kind in pairs)
+        wordy = shape.count("w") >= max(1, shape.count("v") + measured)
         return wordy and 2 * self.filled(i) >= self.used
 
     def is_units(self, i: int) -> bool:
         texts = [text for text in self.rows[i].texts if text]
         units = sum(1 for text in texts if _UNIT.fullmatch(text))
         values = self.in_value_columns(i)
-        return bool(values) and "v" not in values and 2 * units > len(texts)
+        return "w" in values and "v" not in values and 2 * units > len(texts)
 
     def first_table_row(self) -> int:
         """The first row that is not a title, a comment or a `Key: value` pair."""
@@ -163,10 +177,15 @@ class _Head:
         names = [i for i in range(data) if self.is_names(i)]
         fitting = [i for i in names if len(self.shapes[i]) >= self.least_width]
         if names:
-            # The fullest row; of equals the lowest, unless that holds units.
+            # The fullest row that is not units; of equals, the lowest with no numbers in it.
             return max(
                 fitting or names,
-                key=lambda i: (i == names[0] or not self.is_units(i), self.filled(i), i),
+                key=lambda i: (
+                    i == names[0] or not self.is_units(i),
+                    self.filled(i),
+                    not self.in_value_columns(i).strip("w "),
+                    i,
+                ),
             )
         return next((i for i in range(count) if not self.is_title(i)), 0)
 
@@ -176,19 +195,17 @@ class _Head:
             return True
         return len(shape) < self.least_width and shape.startswith("w") and not self.is_data(i)
 
-    def header_rows(self, top: list[int], header: bool | None) -> list[int]:
-        i = top[0]
-        if header is False:
-            return []
-        if header or self.is_names(i) or self.is_numbered_header(i):
-            return [i]
+    def is_header(self, i: int) -> bool:
+        if self.is_names(i) or self.is_numbered_header(i):
+            return True
         if self.value_columns:
-            return []
-        below = [self.rows[k].texts for k in top[1:]]
+            return False
+        # In a table of words, a label turns up again in its column and a name does not.
+        below = [row.texts for row in self.rows[i + 1 :]]
         recurs = any(
             t and t in row[j : j + 1] for j, t in enumerate(self.rows[i].texts) for row in below
         )
-        return [] if recurs else [i]
+        return not recurs
 
     def is_numbered_header(self, i: int) -> bool:
         """Columns named 0, 1, 2, as pandas writes them, or by year."""
@@ -208,9 +225,9 @@ class _Head:
         named = bool(self.in_value_columns(i).strip("v")) and "m" not in self.shapes[i]
         return named or (sure and 2 * fractions > len(below))
 
-    def names(self, header_rows: list[int]) -> list[str]:
+    def names(self, i: int) -> list[str]:
         """The header's names. A row of group names above it settles blank and repeated ones."""
-        i = header_rows[0]
+
         names = [restored(text) for text in self.rows[i].texts]
         if not i or self.comments[i - 1] or self.filled(i - 1) < 2:
             return names
@@ -226,6 +243,8 @@ class _Head:
         texts = self.rows[i].texts
         if not self.comments[i] or self.width < 2:
             return None
+        if texts[0] == "#" and len(texts) == self.width:  # the name of a column of row numbers
+            return texts if set(self.shapes[i]) == {"w"} else None
         texts[0] = texts[0].lstrip("#%/ ")
         texts = texts if texts[0] else texts[1:]
         fits = len(texts) == self.width and all(shape_of(text) == "w" for text in texts)
@@ -246,8 +265,7 @@ def _fit_names(layout: Layout, names: list[str], body: list[Row]) -> None:
             "the columns are called c1, c2, … Correct the header to use its names."
         )
     else:
-        layout.names = [name for name, _ in zip_longest(names, range(layout.width), fillvalue="")]
-        layout.names = layout.names[: layout.width]
+        layout.names = [*names, *[""] * layout.width][: layout.width]
         layout.least_width = max(layout.least_width, count)
 
 

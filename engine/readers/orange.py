@@ -40,7 +40,7 @@ def read_orange(text: Text, options: ReadingOptions) -> Table:
     names[:] = [name or f"c{j}" for j, name in enumerate(names, 1)]  # keep every column's place
     discrete = {j for j, kind in enumerate(types) if kind in ("d", "discrete") or " " in kind}
     found = replace(options, encoding=text.encoding, delimiter="\t")
-    table = table_from_grid(text.name, body.grid(), found, discrete)
+    table = table_from_grid(text.name, body.grid(), found, text.progress, discrete)
     columns, target = list(table.columns), None
     for j, column in enumerate(columns):
         flags = set(roles[j].split()) if j < len(roles) else set()

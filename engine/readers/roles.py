@@ -9,13 +9,14 @@ import numpy as np
 from sketchfit.engine.data.cells import counted, quoted
 from sketchfit.engine.data.columns import Column, distinct_names, is_whole
 from sketchfit.engine.data.limits import MAX_MAGNITUDE
+from sketchfit.engine.data.matching import has_huge
 from sketchfit.engine.data.table import ReadingOptions, Table
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.decimals import decimal_marks
 from sketchfit.engine.readers.grid import Grid
-from sketchfit.engine.readers.kinds import declared_category, read_column
+from sketchfit.engine.readers.kinds import MOST_LEVELS, declared_category, read_column
+from sketchfit.engine.typedefs import Progress
 
-MOST_LEVELS = 200
 # The column in which saved points keep their side of the hold-out.
 SIDES_NAME, SIDES = "hold-out", ("train", "test")
 
@@ -29,7 +30,11 @@ _REMARK_NAME = re.compile(r"comments?|notes?|remarks?|description", re.IGNORECAS
 
 
 def table_from_grid(
-    name: str, grid: Grid, options: ReadingOptions, declared_labels: Collection[int] = ()
+    name: str,
+    grid: Grid,
+    options: ReadingOptions,
+    progress: Progress,
+    declared_labels: Collection[int] = (),
 ) -> Table:
     """`options` are those in effect so far; the decimal mark is settled here.
 
@@ -43,10 +48,11 @@ def table_from_grid(
     if "," in marks and not options.decimal:
         grid.notes.append("Read commas in numbers as decimal marks.")
     names = distinct_names(given)
-    columns = []
+    columns: list[Column] = []
     for j, column_name, mark in zip(kept, names, marks, strict=True):
         # Popping lets each column's cells go as soon as its values are made.
         cells = grid.columns.pop(0)
+        progress(0.9 + 0.1 * len(columns) / len(kept))
         if j in declared_labels:
             columns.append(declared_category(cells, column_name))
         else:
@@ -95,7 +101,7 @@ def table_from(
 
 def _finite(column: Column, notes: list[str]) -> Column:
     values = column.values
-    if not max(np.fmax.reduce(values), -np.fmin.reduce(values)) > MAX_MAGNITUDE:
+    if not has_huge(values):
         return column
     huge = np.abs(values) > MAX_MAGNITUDE
     found = (

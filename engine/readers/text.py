@@ -21,12 +21,16 @@ class Text:
     progress: Progress
     encoding: str | None = None
     path: Path | None = None
+    done: int = 0
+
+    def report(self) -> None:
+        self.progress(0.9 * min(1.0, self.done / max(1, self.size)))
 
     def read(self, size: int) -> str:
         """About `size` characters, up to the end of a line that is not inside quotes."""
         block = self.stream.read(size) + self._line()
         if '"' in block and block.count('"') % 2:
-            more = []
+            more: list[str] = []
             while len(more) < 1000 and (line := self._line()):
                 more.append(line)
                 if line.count('"') % 2:
@@ -35,11 +39,10 @@ class Text:
         return block
 
     def blocks(self, size: int = BLOCK) -> Iterator[str]:
-        done = 0
         while block := self.read(size):
-            self.progress(0.9 * min(1.0, done / max(1, self.size)))
+            self.report()
             yield block
-            done += len(block)
+            self.done += len(block)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its number."""
@@ -83,23 +86,27 @@ def open_text(path: Path, encoding: str | None, progress: Progress) -> Text:
     return Text(path.name, stream, path.stat().st_size, progress, encoding, path)
 
 
+def _is_wide(sample: bytes) -> bool:
+    return 20 * sample.count(b"\0", 0, 4096) > min(len(sample), 4096)
+
+
 def _encoding_of(path: Path, progress: Progress) -> str:
     """Judged on the first stretch of the file that is not plain ASCII."""
     with path.open("rb") as file:
         while sample := file.read(2**18):
             progress(0.0)
-            if not sample.isascii() or b"\0" in sample:
+            if not sample.isascii() or _is_wide(sample):
                 # End on a whole character: a pair of bytes in UTF-16, a whole line otherwise.
-                sample += b"" if b"\0" in sample else file.readline(LONGEST_LINE)
+                sample += b"" if _is_wide(sample) else file.readline(LONGEST_LINE)
                 break
         else:
             return "utf-8"
     from charset_normalizer import from_bytes
 
-    usual = (
-        ["utf_8", "utf_16", "utf_16_le", "utf_16_be"] if b"\0" in sample else ["utf_8", "cp1252"]
-    )
-    match = from_bytes(sample, cp_isolation=usual, threshold=1.0).best()
+    usual = ["utf_16", "utf_16_le", "utf_16_be"] if _is_wide(sample) else ["utf_8", "cp1252"]
+    matches = from_bytes(sample, cp_isolation=usual, threshold=1.0)
+    # Text that is valid UTF-8 is UTF-8, however odd its symbols look.
+    match = min(matches, key=lambda m: m.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             "This is not a table in a known format, nor text in UTF-8, UTF-16 or cp1252. "

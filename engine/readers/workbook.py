@@ -26,8 +26,9 @@ def read_workbook(path: Path, options: ReadingOptions, progress: Progress) -> Ta
     with book:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
+        others: list[str] = []
         if options.sheet is not None:
-            sheet, others = _load(book, _named(options.sheet, names)), []
+            sheet = _load(book, _named(options.sheet, names))
         else:
             shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
             sheet, others = _first_table(book, shown or names, progress)
@@ -36,14 +37,16 @@ def read_workbook(path: Path, options: ReadingOptions, progress: Progress) -> Ta
     head = list(islice(rows, HEAD_ROWS))
     layout = find_layout(head, options.header, pinned=options.skip_rows is not None)
     if others:
-        layout.notes.insert(0, f"Read the sheet {quoted(sheet.name)}, not {listed(others)}.")
+        layout.notes.insert(
+            0, f"Read the sheet {quoted(sheet.name)}. There is also {listed(others)}."
+        )
     body = Body(layout)
     body.add(head[layout.start :])
     while block := list(islice(rows, 1 + 20_000 // layout.width)):
         body.add(block)
         progress(min(0.9, 0.3 + 0.6 * block[-1].line / sheet.height))
     found = replace(options, sheet=sheet.name, skip_rows=layout.skipped_lines, delimiter=None)
-    return replace(table_from_grid(path.name, body.grid(), found), sheets=tuple(names))
+    return replace(table_from_grid(path.name, body.grid(), found, progress), sheets=tuple(names))
 
 
 def _named(wanted: str, names: list[str]) -> str:
@@ -56,7 +59,7 @@ def _named(wanted: str, names: list[str]) -> str:
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
     with damage_reported("workbook"):
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _first_table(
