@@ -69,7 +69,7 @@ class Settings(BaseModel):
                 known = ", ".join(map(flag, declared))
                 raise InputError(f"{flag(name)} does not apply to {self.title}, which has {known}.")
             given[name] = _plain(value, declared[name].kind)
-            if given[name] != declared[name].default:
+            if given[name] not in (None, ""):
                 for other, values in declared[name].setting.when.items():
                     if declared[other].default not in values:
                         given.setdefault(other, values[0])

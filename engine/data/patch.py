@@ -35,6 +35,17 @@ class Patch:
                 return cls(base, np.flatnonzero(gone), _rows(data, np.flatnonzero(~same)), spent)
         return cls(data, np.arange(0), _rows(data, np.arange(0)))
 
+    @property
+    def nbytes(self) -> int:
+        """Without the base, which patches share."""
+        return self.dropped.nbytes + sum(getattr(self.rows, name).nbytes for name in _ROW_FIELDS)
+
+    @property
+    def base_bytes(self) -> dict[int, int]:
+        """The size of each array of the base, by its identity."""
+        arrays = [getattr(self.base, name) for name in _ROW_FIELDS]
+        return {id(array): array.nbytes for array in arrays}
+
     def dataset(self) -> Dataset:
         if not len(self.dropped) and not len(self.rows):
             return replace(self.rows, **{name: getattr(self.base, name) for name in _ROW_FIELDS})

@@ -27,6 +27,10 @@ class Summary:
         return np.maximum(np.abs(self.low), np.abs(self.high))
 
     @property
+    def root_mean_square(self) -> Floats:
+        return np.hypot(self.mean, self.deviation)
+
+    @property
     def constant(self) -> Bools:
         return self.high - self.low <= 4 * np.finfo(float).eps * self.size
 
@@ -40,10 +44,15 @@ class Summary:
             divisor = (self.high - self.low) / 2 if centre else self.size
         return shift * centre, np.where(self.constant | (divisor == 0), 1.0, divisor)
 
+    def scaled(self, shift: Floats, factor: Floats) -> "Summary":
+        """The summary of (x − shift)·factor."""
+        mean, low, high = ((value - shift) * factor for value in (self.mean, self.low, self.high))
+        return Summary(self.count, mean, self.deviation * factor, low, high)
+
 
 def summarise(x: Floats) -> Summary:
     # Sums are taken about the first row: about zero, a large mean would cancel the variance.
-    origin = np.where(np.isfinite(x[0]), x[0], 0.0)
+    origin = np.where(np.isfinite(x[0]), x[0], 0.0).astype(float)
     totals = np.zeros((5, x.shape[1]))
     count, sums, squares, low, high = totals
     low[:], high[:] = np.inf, -np.inf

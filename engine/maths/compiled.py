@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import cached_property, update_wrapper
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import platformdirs
 
@@ -29,6 +29,14 @@ def compiled(function: Function) -> Function:
 def compiled_with_arrays(function: Function) -> Function:
     """Compile a function that creates arrays or calls `np.dot`."""
     return cast(Function, _CompiledOnFirstUse(function, counts_references=True))
+
+
+def inlined(function: Function) -> Function:
+    """A part of a compiled function, which only that function calls.
+
+    numba optimises a callee again within each caller above it, so fewer levels compile sooner.
+    """
+    return cast(Function, _Inlined(function, counts_references=False))
 
 
 def cache_folder() -> Path:
@@ -78,3 +86,13 @@ class _CompiledOnFirstUse:
     def _numba_type_(self) -> Any:
         """How numba sees this function when another compiled function calls it."""
         return self._machine_code._numba_type_
+
+
+class _Inlined(_CompiledOnFirstUse):
+    """numba looks for these two names on a function that it is to inline."""
+
+    targetoptions: ClassVar = {"inline": "always"}
+
+    @property
+    def py_func(self) -> Callable[..., Any]:
+        return self._function

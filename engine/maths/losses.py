@@ -22,8 +22,7 @@ CURVATURE = {SQUARED: 2.0, LOGISTIC: 0.25, SOFTMAX: 0.5}
 @compiled
 def score_to_slope(kind: int, z: Floats, y: Floats, spare: Floats) -> float:
     """Return the summed loss of scores z [outputs, rows], and replace them by its slopes."""
-    outputs, rows = z.shape
-    total = 0.0
+    rows, total = z.shape[1], 0.0
     if kind == SQUARED:
         for i in range(rows):
             error = z[0, i] - y[i]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 
@@ -227,7 +227,9 @@ class BasisLearner(Learner[WeightState]):
             if not np.isfinite(scores).all():
                 return None
             ones = np.full((len(x), 1), float(self.objective.intercept))
-            layer = np.linalg.lstsq(np.hstack([ones, x]), scores, rcond=1e-7)[0].T
+            sizes = np.concatenate([[1.0], problem.summary.root_mean_square])
+            sizes[sizes == 0] = 1
+            layer = np.linalg.lstsq(np.hstack([ones, x]) / sizes, scores, rcond=1e-7)[0].T / sizes
         layer[:, 0] *= self.objective.intercept
         carried: WeightState = self.minimiser.solver.start(
             layer.ravel().astype(problem.train.x.dtype)
@@ -252,7 +254,7 @@ class BasisLearner(Learner[WeightState]):
         return self.problem.to_user_units(rows)[:, self.model.no_intercept :]
 
     def describe(self, snapshot: Snapshot) -> dict[str, Any]:
-        state: Any = snapshot.state
+        state = cast(WeightState, snapshot.state)
         coefficients = self.reported(self.layer(state).astype(float)) + 0.0  # no "-0"
         return {"terms": self.term_names, "coefficients": coefficients}
 
@@ -271,7 +273,7 @@ class BasisLearner(Learner[WeightState]):
         return spread[:, self.model.no_intercept :]
 
     def findings(self, snapshot: Snapshot) -> list[Finding]:
-        troubles = diagnosis.findings(self.minimiser, snapshot, snapshot.state)
+        troubles = diagnosis.findings(self.minimiser, snapshot, cast(WeightState, snapshot.state))
         return troubles + self._collinear
 
     @cached_property

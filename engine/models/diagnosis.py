@@ -4,7 +4,6 @@ Each check is a function of the state alone, so a past step is judged as it was 
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -38,7 +37,7 @@ def outcome(minimiser: Minimiser, state: WeightState, at_limit: bool) -> Outcome
     return state.outcome
 
 
-def findings(minimiser: Minimiser, snapshot: Snapshot, state: Any) -> list[Finding]:
+def findings(minimiser: Minimiser, snapshot: Snapshot, state: WeightState) -> list[Finding]:
     if snapshot.status == "diverged":
         return [_diverged(minimiser)]
     found = _separable(minimiser, snapshot)
@@ -85,8 +84,7 @@ def rate_fix(minimiser: Minimiser, restart: bool) -> Fix:
 
 def _scaling_fix(minimiser: Minimiser) -> Fix | None:
     """Offered when scaling is off and the inputs are far from size 1."""
-    x = minimiser.objective.train.x
-    sizes = np.sqrt(np.einsum("ij,ij->j", x, x, dtype=float) / len(x))
+    sizes = minimiser.objective.columns.root_mean_square
     if minimiser.model.scale != "none" or np.all((sizes < 5) & ((sizes > 0.2) | (sizes == 0))):
         return None
     return Fix("Scale the inputs", {"scale": "standard", "rate": None}, restart=True)
@@ -140,7 +138,7 @@ def _separable(minimiser: Minimiser, snapshot: Snapshot) -> Finding | None:
     )
 
 
-def _trial(minimiser: Minimiser, state: Any, rate: float | None = None) -> list[float]:
+def _trial(minimiser: Minimiser, state: WeightState, rate: float | None = None) -> list[float]:
     """The costs of a few more steps: as they would come, or afresh at another rate."""
     objective, rule = minimiser.objective, minimiser.rule
     solver = Descent(objective, rule._replace(rate=rate or rule.rate), minimiser.batch, 0)
@@ -151,7 +149,7 @@ def _trial(minimiser: Minimiser, state: Any, rate: float | None = None) -> list[
     return costs
 
 
-def _oscillating(minimiser: Minimiser, state: Any) -> Finding | None:
+def _oscillating(minimiser: Minimiser, state: WeightState) -> Finding | None:
     """This rate is getting nowhere, while a tenth of it would get much further."""
     rate, objective = minimiser.model.rate, minimiser.objective
     if rate is None or rate <= minimiser.automatic_rule.rate:
@@ -172,7 +170,7 @@ def _oscillating(minimiser: Minimiser, state: Any) -> Finding | None:
     )
 
 
-def _crawling(minimiser: Minimiser, snapshot: Snapshot, state: Any) -> Finding | None:
+def _crawling(minimiser: Minimiser, snapshot: Snapshot, state: WeightState) -> Finding | None:
     """Far from as good as it could be, and hardly moving."""
     if snapshot.step < 100:
         return None

@@ -6,7 +6,7 @@
 The covariance of the weights is the inverse Hessian of the summed log loss.
 """
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.models.basis import BasisLearner, BasisModel
@@ -14,6 +14,7 @@ from sketchfit.engine.models.diagnosis import MOST_FOR_A_HESSIAN
 from sketchfit.engine.models.weighted import SOLVER
 from sketchfit.engine.solvers.newton import hessian, inverse_root
 from sketchfit.engine.solvers.optimisers import Optimiser
+from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.training.model import TASK
 from sketchfit.engine.training.snapshot import Snapshot
 
@@ -36,7 +37,7 @@ class LogisticLearner(BasisLearner):
 
     def describe(self, snapshot: Snapshot) -> dict[str, Any]:
         entries, objective = super().describe(snapshot), self.objective
-        state: Any = snapshot.state
+        state = cast(WeightState, snapshot.state)
         if not (objective.l1 or objective.l2):
             entries["log_likelihood"] = -snapshot.costs[0] * objective.rows
         if len(state.weights) <= MOST_FOR_A_HESSIAN and self.has_standard_errors(snapshot):

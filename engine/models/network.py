@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 import numpy as np
 
@@ -34,7 +34,7 @@ from sketchfit.engine.prediction.predictor import run_stages
 from sketchfit.engine.prediction.stages import Activate, Stage
 from sketchfit.engine.settings import Setting
 from sketchfit.engine.solvers.backprop import CHUNK, Rows
-from sketchfit.engine.solvers.early_stopping import EarlyStopping
+from sketchfit.engine.solvers.early_stopping import EarlyStopping, EarlyStoppingState
 from sketchfit.engine.solvers.optimisers import ADAM, GD, OPTIMISERS, RMSPROP, Optimiser, Rule
 from sketchfit.engine.solvers.state import Solver, WeightState
 from sketchfit.engine.training.findings import Finding, Fix
@@ -42,7 +42,7 @@ from sketchfit.engine.training.learner import Learner
 from sketchfit.engine.training.model import PRECISION, TOLERANCE
 from sketchfit.engine.training.problem import prepare
 from sketchfit.engine.training.snapshot import Snapshot
-from sketchfit.engine.typedefs import Floats
+from sketchfit.engine.typedefs import Floats, Ints
 
 MAX_LAYERS = 64
 _DESCENDING = {"solver": ("auto", *OPTIMISERS)}
@@ -125,7 +125,7 @@ class NetworkMinimiser(Minimiser):
     @cached_property
     def step_limit(self) -> int:
         usual = self._usual_steps if self.descends else 500
-        return usual if self.model.steps is None else int(self.model.steps)
+        return usual if self.model.steps is None else self.model.steps
 
     @property
     def _updates_a_step(self) -> int:
@@ -185,6 +185,8 @@ class NetworkLearner(Learner[WeightState]):
             layer[:, 1:] = deviation * random.standard_normal((len(layer), inputs), np.float32)
             if self.model.activation == "sigmoid" and layer is not layers[0]:
                 layer[:, 0] = -0.5 * layer[:, 1:].sum(axis=1)  # its outputs centre on ½, not 0
+        # Nothing would ever correct the weights of an input that is always zero.
+        layers[0][:, 1:][:, self.problem.constant] = 0
         if len(layers) > 1:
             # With few inputs, neurons that all bend at the origin would be too much alike.
             first = layers[0]
@@ -228,34 +230,39 @@ class NetworkLearner(Learner[WeightState]):
         return {"layers": self.objective.sizes, "weights": len(self.objective.zeros())}
 
     def findings(self, snapshot: Snapshot) -> list[Finding]:
-        state: Any = snapshot.state
-        if snapshot.outcome == "early-stop":
+        state = cast(WeightState, snapshot.state)
+        if isinstance(state, EarlyStoppingState) and snapshot.outcome == "early-stop":
             message = (
                 f"Stopped early: the held-out cost was lowest, {snapshot.costs[1]:.3g}, at step "
                 f"{snapshot.step - state.steps_since_best:,}. These are that step's weights."
             )
             return [Finding("early-stop", message)]
         troubles = diagnosis.findings(self.minimiser, snapshot, state)
-        dead = self._dead_units(state.weights) if snapshot.step else []
+        dead = self._dead_units(state.weights, snapshot.costs[0]) if snapshot.step else []
         return troubles + dead if snapshot.status == "diverged" else dead + troubles
 
     def simpler(self) -> Fix:
         l2, unit = self.objective.l2 * self.spread**2, self.objective.factor * self.spread**2
         return diagnosis.stronger_penalty(l2, unit, least=0.003)
 
-    def _dead_units(self, weights: Floats) -> list[Finding]:
+    def _dead_units(self, weights: Floats, cost: float) -> list[Finding]:
         """A ReLU whose sum is negative on every row has no slope, so it can never come back."""
         if self.model.activation != "relu":
             return []
         # A penalty also switches off the units that a good fit has no use for, which is no fault.
-        if self.objective.cost(weights) < 0.5 * baseline_cost(self.objective):
+        if cost < 0.5 * baseline_cost(self.objective) * self.spread**2:
             reckless = self.minimiser.descends and (
                 self.minimiser.rule.rate > 10 * self.minimiser.automatic_rule.rate
             )
             if not reckless:
                 return []
-        dead, at_first = self._count_dead(weights), self._count_dead(self.first_weights())
-        if not np.any((dead > at_first) & (2 * dead >= self.model.layers)):
+        # A few rows are enough to show that a healthy network is alive.
+        for rows in (200, 5000):
+            dead = self._count_dead(weights, rows)
+            most_of_a_layer = 2 * dead >= self.model.layers
+            if not most_of_a_layer.any():
+                return []
+        if not np.any(most_of_a_layer & (dead > self._dead_at_first)):
             return []
         fix = Fix("Use leaky ReLU", {"activation": "leaky-relu"}, restart=True)
         if self.minimiser.descends and self.model.rate:
@@ -266,9 +273,13 @@ class NetworkLearner(Learner[WeightState]):
         )
         return [Finding("dead-units", message, fix)]
 
-    def _count_dead(self, weights: Floats) -> np.ndarray[Any, Any]:
+    @cached_property
+    def _dead_at_first(self) -> Ints:
+        return self._count_dead(self.first_weights(), 5000)
+
+    def _count_dead(self, weights: Floats, most_rows: int) -> Ints:
         signals, stages = self.problem.train.x, self._layer_stages(weights)
-        signals = signals[:: 1 + len(signals) // 5000]
+        signals = signals[:: 1 + len(signals) // most_rows]
         dead = []
         for first in range(0, len(stages) - 1, 2):
             signals = run_stages(stages[first : first + 2], signals)

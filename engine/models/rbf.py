@@ -8,7 +8,7 @@ left is a linear or logistic regression on the bumps, by any of those models' so
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, cast
 
 import numpy as np
 
@@ -33,7 +33,7 @@ from sketchfit.engine.prediction.predictor import run_stages
 from sketchfit.engine.prediction.stages import Kernel, Stage
 from sketchfit.engine.settings import Setting
 from sketchfit.engine.solvers.backprop import Rows
-from sketchfit.engine.solvers.kmeans import first_centres, move_centres
+from sketchfit.engine.solvers.kmeans import first_centres, move_centres, sample
 from sketchfit.engine.solvers.optimisers import OPTIMISERS
 from sketchfit.engine.solvers.state import Outcome, WeightState
 from sketchfit.engine.training.findings import Finding, Fix
@@ -44,7 +44,9 @@ from sketchfit.engine.typedefs import Floats
 
 _MOST_KMEANS_STEPS = 50
 # Centres have settled when they move by less than this share of the width.
-_SETTLED = 0.005
+_SETTLED = 0.01
+_ROWS_A_CENTRE = 100  # the most that k-means looks at
+_MOVES_AFTER_AN_EDIT = 5
 
 
 class RBFNetwork(WeightedModel):
@@ -110,35 +112,64 @@ class RbfLearner(Learner[RbfState]):
         blank = Rows(np.broadcast_to(0.0, (rows, self.count)), self.problem.train.y)
         self._plan = Minimiser(model, objective_for(model, self.problem, blank, blank))
         self.step_limit = self._plan.step_limit + _MOST_KMEANS_STEPS * (model.steps is None)
+        self._sample = sample(
+            self.problem.train.x, max(2000, _ROWS_A_CENTRE * self.count), model.seed
+        )
         self._last: tuple[bytes, Minimiser] | None = None
 
     def start(self) -> RbfState:
-        centres = first_centres(self.problem.train.x, self.count, self.model.seed)
+        centres = first_centres(self._sample, self.count, self.model.seed)
         weights = np.zeros(self._plan.objective.sizes[-1] * (1 + len(centres)))
         return RbfState(weights=weights, centres=centres, width=self._width(centres))
 
     def advance(self, state: RbfState, steps: int) -> Floats:
         if state.inner is not None:
             return state.follow(self.minimiser(state).solver, state.inner, steps)
-        moved = move_centres(self.problem.train.x, state.centres)
+        moved, _ = move_centres(self._sample, state.centres)
         distance = float(np.linalg.norm(moved - state.centres, axis=1).max())
         state.centres, state.width = moved, self._width(moved)
         state.step, state.moves = state.step + 1, state.moves + 1
         if distance <= _SETTLED * self._spacing(moved) or state.moves >= _MOST_KMEANS_STEPS:
-            minimiser = self.minimiser(state)
-            state.weights = state.weights.astype(minimiser.objective.train.x.dtype)
-            state.inner = minimiser.solver.start(state.weights)
+            self._start_weights(state)
         return np.array([self.costs(state)])
 
-    def carry(self, old: "RbfLearner", state: RbfState) -> RbfState | None:
-        before, scale = old.problem.scale, self.problem.scale
-        if len(state.centres) < self.count and self.model.centres:
-            return None  # there were too few distinct points for all the centres asked for
-        if self.count > 1.5 * len(state.centres) or self.model.scale != old.model.scale:
-            return None
-        centres = scale.apply(state.centres * before.divisor + before.shift)
-        weights = state.weights.astype(float)
-        return RbfState(weights=weights, centres=centres, width=self._width(centres))
+    def _start_weights(self, state: RbfState) -> None:
+        minimiser = self.minimiser(state)
+        state.weights = state.weights.astype(minimiser.objective.train.x.dtype)
+        state.inner = minimiser.solver.start(state.weights)
+
+    def carry(self, old: "RbfLearner", state: RbfState) -> RbfState:
+        """The centres follow an edit at once, so the weights keep learning as a user paints."""
+        centres, before = state.centres, old.problem
+        if before.data is not self.problem.data or self.model.scale != old.model.scale:
+            in_user_units = centres * before.scale.divisor + before.scale.shift
+            centres = self._follow(self.problem.scale.apply(in_user_units))
+        weights = np.zeros(self._plan.objective.sizes[-1] * (1 + len(centres)))
+        new = RbfState(weights=weights, centres=centres, width=self._width(centres))
+        new.moves = state.moves
+        if state.inner is not None:
+            same_bumps = centres is state.centres and new.width == state.width
+            new.weights = state.weights if same_bumps else self._imitate(old, state, new)
+            self._start_weights(new)
+        return new
+
+    def _follow(self, centres: Floats) -> Floats:
+        """The old centres moved to suit the new rows, unless fresh ones would be much better."""
+        fresh, error, fresh_error = self.start().centres, 0.0, 0.0
+        for _ in range(_MOVES_AFTER_AN_EDIT):
+            centres, error = move_centres(self._sample, centres)
+            fresh, fresh_error = move_centres(self._sample, fresh)
+        same_count = abs(len(fresh) - len(centres)) <= (0 if self.model.centres else len(fresh) / 5)
+        return centres if same_count and error <= 1.3 * fresh_error else fresh
+
+    def _imitate(self, old: "RbfLearner", state: RbfState, new: RbfState) -> Floats:
+        """Weights for the new bumps that give the old scores, as nearly as they can."""
+        problem = self.problem
+        stride = 1 + len(problem.train_rows) // max(2000, 5 * self.count)
+        scores = old.predictor(state).scores(problem.data.x[problem.train_rows[::stride]])
+        bumps = self.minimiser(new).objective.train.x[::stride].astype(float)
+        x = np.column_stack([np.ones(len(bumps)), bumps])
+        return np.linalg.solve(x.T @ x + 1e-8 * len(x) * np.eye(x.shape[1]), x.T @ scores).T.ravel()
 
     def costs(self, state: RbfState) -> tuple[float, float]:
         if state.weights.any():
@@ -181,12 +212,12 @@ class RbfLearner(Learner[RbfState]):
         return chosen | layout
 
     def describe(self, snapshot: Snapshot) -> dict[str, Any]:
-        state: Any = snapshot.state
+        state = cast(RbfState, snapshot.state)
         scale = self.problem.scale
         return {"centres": state.centres * scale.divisor + scale.shift, "width": state.width}
 
     def findings(self, snapshot: Snapshot) -> list[Finding]:
-        state: Any = snapshot.state
+        state = cast(RbfState, snapshot.state)
         if state.inner is None:
             return []
         minimiser = self.minimiser(state)

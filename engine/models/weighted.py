@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
@@ -111,11 +111,16 @@ class WeightedModel(Model):
     ] = 0.9
     l1: Annotated[float, L1] = 0.0
 
+    if TYPE_CHECKING:  # the models that have these declare them, each with its own default
+        l2: float | None
+        cost: Cost
+        rate_share: float
+
 
 class Minimiser:
     """A linear objective, and the solver, rate and step limit that a model's settings ask for."""
 
-    def __init__(self, model: Any, objective: Objective) -> None:
+    def __init__(self, model: WeightedModel, objective: Objective) -> None:
         self.model, self.objective = model, objective
         self.name: str = self._quickest() if model.solver == "auto" else model.solver
         self.descends = self.name in OPTIMISERS
@@ -155,7 +160,7 @@ class Minimiser:
     @cached_property
     def step_limit(self) -> int:
         if self.model.steps is not None:
-            return int(self.model.steps)
+            return self.model.steps
         if not self.descends:
             return {"coordinate": 1_000_000, "lbfgs": 10_000}.get(self.name, 200)
         rows = self.objective.rows
@@ -196,7 +201,7 @@ class Minimiser:
 
 
 def objective_for(
-    model: Any, problem: Problem, train: Rows, test: Rows, hidden: tuple[int, ...] = ()
+    model: WeightedModel, problem: Problem, train: Rows, test: Rows, hidden: tuple[int, ...] = ()
 ) -> Objective:
     """The loss, the outputs and the cost that the model's settings and the task call for."""
     count = 0 if problem.classes is None else len(problem.classes)
@@ -211,6 +216,7 @@ def objective_for(
         l1=model.l1,
         l2=model.l2 or 0.0,
         tol=model.tol,
+        known_columns=problem.summary if train.x is problem.train.x else None,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from sketchfit.engine.data.arrays import inputs_from
 from sketchfit.engine.data.dataset import Feature
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.prediction.stages import Affine, Link, Stage
+from sketchfit.engine.prediction.stages import Affine, Link, Scale, Stage
 from sketchfit.engine.typedefs import Floats, Label
 
 # Rows go through in blocks of about this many numbers, which stay in the processor's cache.
@@ -48,19 +49,27 @@ class Predictor:
 
     def scores(self, x: Floats) -> Floats:
         """What goes into the link, for a matrix like `Dataset.x`."""
-        return run_stages(self.stages[:-1], x)
+        return run_stages(self._merged[:-1], x)
 
     def outputs(self, x: Floats) -> Floats:
         """What comes out of the link: [rows, 1] values, or [rows, classes]."""
-        return run_stages(self.stages, x)
+        return run_stages(self._merged, x)
 
     def decide(self, x: Floats) -> np.ndarray[Any, Any]:
         """The value or the class label of each row of a matrix like `Dataset.x`."""
-        outputs = run_stages([self.link], self._defined_scores(x))
+        chosen = self.choose(self._defined_scores(x))
         if self.classes is None:
-            return outputs[:, 0]
+            return chosen
         mixed = len({isinstance(label, str) for label in self.classes}) > 1
-        return np.array(self.classes, dtype=object if mixed else None)[outputs.argmax(axis=1)]
+        labels: np.ndarray[Any, Any] = np.array(self.classes, object if mixed else None)[chosen]
+        return labels
+
+    def choose(self, scores: Floats) -> np.ndarray[Any, Any]:
+        """The value, or the index of the class, that each row of scores stands for."""
+        if self.link.name == "sigmoid":
+            return (scores[:, 0] > 0).astype(np.intp)
+        outputs = scores if self.link.name == "softmax" else run_stages([self.link], scores)
+        return outputs[:, 0] if self.classes is None else outputs.argmax(axis=1)
 
     def probabilities(self, x: Floats) -> Floats:
         if not self.has_probabilities:
@@ -74,6 +83,22 @@ class Predictor:
 
     def predict_proba(self, rows: Any) -> Floats:
         return self.probabilities(inputs_from(rows, self.features))
+
+    @cached_property
+    def _merged(self) -> list[Stage]:
+        """The stages with scaling folded into the weights after it, unless that loses digits."""
+        merged: list[Stage] = []
+        for stage in self.stages:
+            if (
+                isinstance(stage, Affine)
+                and isinstance(scale := merged[-1], Scale)
+                and np.all(np.abs(scale.shift) <= 100 * scale.divisor)
+            ):
+                weights = stage.weights / scale.divisor
+                merged[-1] = Affine(weights, stage.bias - weights @ scale.shift)
+            else:
+                merged.append(stage)
+        return merged
 
     def _defined_scores(self, x: Floats) -> Floats:
         scores = self.scores(x)

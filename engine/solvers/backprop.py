@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchfit.engine.maths.activations import activate
-from sketchfit.engine.maths.compiled import compiled
+from sketchfit.engine.maths.compiled import compiled, inlined
 from sketchfit.engine.maths.losses import score_to_slope
 from sketchfit.engine.maths.products import product, product_transposed
+from sketchfit.engine.solvers.shuffle import shuffled
 from sketchfit.engine.typedefs import Floats, Ints
 
 # Rows go through this many at a time, which keeps their activations in the processor's cache.
@@ -34,6 +35,16 @@ class Net(NamedTuple):
 class Rows(NamedTuple):
     x: Floats  # [rows, inputs]
     y: Floats  # [rows]
+
+
+class Span(NamedTuple):
+    """Some of the rows of one pass."""
+
+    first: int
+    end: int
+    seed: int = -1  # with `step`, it fixes the pass's shuffle; below 0, the rows go in order
+    step: int = 0
+    adds: bool = False  # to the gradient of earlier rows, rather than replacing it
 
 
 class Scratch(NamedTuple):
@@ -54,7 +65,7 @@ def scratch_for(net: Net, weights: Floats) -> Scratch:
     return Scratch(room[0], room[1], room[2], picked, answers, spare, np.empty_like(weights))
 
 
-@compiled
+@inlined
 def forward(net: Net, weights: Floats, data: Rows, rows: int, scratch: Scratch) -> float:
     """Return the summed loss of the first `rows` picked rows; leave its slopes as the last Δ."""
     sizes, starts, signals = net.sizes, net.starts, scratch.signals
@@ -75,7 +86,7 @@ def forward(net: Net, weights: Floats, data: Rows, rows: int, scratch: Scratch) 
     return score_to_slope(net.loss, scores, scratch.answers, scratch.spare)
 
 
-@compiled
+@inlined
 def backward(net: Net, weights: Floats, rows: int, scratch: Scratch, gradient: Floats) -> None:
     """After `forward`: set `gradient` to that of the summed loss."""
     sizes, starts = net.sizes, net.starts
@@ -95,32 +106,29 @@ def backward(net: Net, weights: Floats, rows: int, scratch: Scratch, gradient: F
 
 
 @compiled
-def add_gradient(
-    net: Net, weights: Floats, rows: int, scratch: Scratch, gradient: Floats, first: bool
-) -> None:
-    """`backward` for one chunk of many: the first sets `gradient`, and the rest add to it."""
-    share = gradient if first else scratch.share
-    backward(net, weights, rows, scratch, share)
-    if not first:
-        for i in range(len(gradient)):
-            gradient[i] += share[i]
-
-
-@compiled
-def total_loss(net: Net, weights: Floats, data: Rows, scratch: Scratch, gradient: Floats) -> float:
-    """The summed loss of all the rows. Its gradient too, unless `gradient` is empty."""
+def summed_loss(
+    net: Net, weights: Floats, data: Rows, span: Span, scratch: Scratch, gradient: Floats
+) -> float:
+    """The summed loss of these rows. Its gradient too, unless `gradient` is empty."""
     total = 0.0
-    for first in range(0, len(data.y), CHUNK):
-        rows = min(CHUNK, len(data.y) - first)
-        for row in range(rows):
-            scratch.picked[row] = first + row
+    for first in range(span.first, span.end, CHUNK):
+        rows = min(CHUNK, span.end - first)
+        if span.seed < 0:
+            for row in range(rows):
+                scratch.picked[row] = first + row
+        else:
+            shuffled(span.seed, span.step, len(data.y), first, scratch.picked[:rows])
         total += forward(net, weights, data, rows, scratch)
         if len(gradient):
-            add_gradient(net, weights, rows, scratch, gradient, first == 0)
+            adds = span.adds or first > span.first
+            backward(net, weights, rows, scratch, scratch.share if adds else gradient)
+            if adds:
+                for i in range(len(gradient)):
+                    gradient[i] += scratch.share[i]
     return total
 
 
-@compiled
+@inlined
 def _load(data: Rows, picked: Ints, inputs: Floats, answers: Floats) -> None:
     """Copy the picked rows into the columns of `inputs`."""
     rows, features = len(picked), data.x.shape[1]

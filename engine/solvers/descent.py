@@ -21,19 +21,17 @@ from sketchfit.engine.solvers.backprop import (
     Net,
     Rows,
     Scratch,
-    add_gradient,
-    forward,
+    Span,
     scratch_for,
-    total_loss,
+    summed_loss,
 )
 from sketchfit.engine.solvers.objective import Goal, Objective, is_optimal, penalise
 from sketchfit.engine.solvers.optimisers import Rule, update
-from sketchfit.engine.solvers.shuffle import shuffled
 from sketchfit.engine.solvers.state import Outcome, WeightState
 from sketchfit.engine.typedefs import Floats
 
-# Rows × weights to get through before returning to the caller: a few milliseconds' worth.
-_WORK = 2e7
+# The work to do before returning to the caller.
+_NANOSECONDS = 4e6
 # A cost this many times its start has diverged.
 _BLOW_UP = 1e6
 
@@ -57,10 +55,22 @@ class Descent:
     def __init__(self, objective: Objective, rule: Rule, batch: int, seed: int) -> None:
         self.objective, self.rule, self.seed = objective, rule, seed
         self.batch = min(batch, objective.rows)
+        self._scratch = scratch_for(objective.net, objective.zeros())
+        # The work is estimated, not timed, so that it is the same whenever a step is replayed.
+        weights = int(objective.net.starts[-1])
+        each_row = 10 + 5 * sum(objective.sizes[1:]) + objective.sizes[0] + weights / 20
+        self._budget = max(1, int(_NANOSECONDS / (each_row + (500 + weights) / self.batch)))
 
     def start(self, weights: Floats) -> DescentState:
         objective = self.objective
-        cost, gradient = objective.evaluate(weights)
+        if self.batch == objective.rows:
+            cost, gradient = objective.evaluate(weights)
+        else:
+            x, y = objective.train
+            cost = objective.data_term(weights, Rows(x[:CHUNK], y[:CHUNK])) + objective.penalty(
+                weights
+            )
+            gradient = objective.zeros()
         usual_cost = objective.factor * (float(np.mean(objective.train.y**2)) or 1.0)
         return DescentState(
             weights=weights,
@@ -71,9 +81,7 @@ class Descent:
         )
 
     def advance(self, state: DescentState, steps: int) -> Floats:
-        objective, count = self.objective, len(state.weights)
-        # Each row has a cost of its own, and each update costs about as much as four rows.
-        budget = max(1, int(_WORK / (count + 40) / (1 + 4 / self.batch)))
+        objective, budget = self.objective, self._budget
         # Returning between steps lets the caller take a checkpoint.
         steps = 1 if state.position else min(steps, max(1, budget // objective.rows))
         costs = np.empty((steps, 2))
@@ -82,7 +90,7 @@ class Descent:
             _Plan(self.batch, self.seed, state.step, budget, state.ceiling),
             (state.weights, state.gradient, state.velocity, state.squares),
             (state.updates, state.position, state.pass_cost, state.optimal),
-            scratch_for(objective.net, state.weights),
+            self._scratch,
             costs,
         )
         state.step += done
@@ -131,13 +139,9 @@ def _descend(
         batch_start = position - position % batch
         batch_size = min(batch, m - batch_start)
         rows = min(CHUNK, batch_start + batch_size - position)
-        if whole:
-            for row in range(rows):
-                scratch.picked[row] = position + row
-        else:
-            shuffled(plan.seed, plan.first_step + done, m, position, scratch.picked[:rows])
-        cost += goal.factor * forward(net, theta, train, rows, scratch) / m
-        add_gradient(net, theta, rows, scratch, gradient, position == batch_start)
+        seed, step = -1 if whole else plan.seed, plan.first_step + done
+        span = Span(position, position + rows, seed, step, position > batch_start)
+        cost += goal.factor * summed_loss(net, theta, train, span, scratch, gradient) / m
         position += rows
         budget -= rows
 
@@ -151,7 +155,8 @@ def _descend(
         if position == m:
             costs[done, 0], costs[done, 1] = cost, math.nan
             if len(test.y):
-                test_loss = total_loss(net, theta, test, scratch, gradient[:0])
+                span = Span(0, len(test.y), -1, 0, False)
+                test_loss = summed_loss(net, theta, test, span, scratch, gradient[:0])
                 costs[done, 1] = goal.factor * test_loss / len(test.y)
             if not (cost <= plan.ceiling and _is_finite(theta)):
                 outcome = _DIVERGED

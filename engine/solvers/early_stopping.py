@@ -36,7 +36,7 @@ class EarlyStopping:
         if costs[0, 1] < state.best_cost:
             state.best_weights, state.best_cost = state.weights.copy(), float(costs[0, 1])
             state.steps_since_best = 0
-        elif state.steps_since_best >= self.patience:
+        elif state.steps_since_best >= self.patience and state.outcome != "diverged":
             state.weights, state.outcome = state.best_weights, "early-stop"
             costs[0] = self.objective.cost(state.weights), state.best_cost
         return costs

@@ -9,10 +9,14 @@ distance from those already picked. Each step then moves every centre to the mea
 import numpy as np
 
 from sketchfit.engine.maths.compiled import compiled
-from sketchfit.engine.maths.kernels import squared_distances
-from sketchfit.engine.typedefs import Floats, Ints
+from sketchfit.engine.typedefs import Floats
 
-_BLOCK = 2**17
+
+def sample(x: Floats, most: int, seed: int) -> Floats:
+    """At most this many rows: a few hundred a centre place the centres as well as millions do."""
+    if len(x) <= most:
+        return x
+    return x[np.sort(np.random.default_rng(seed).choice(len(x), most, replace=False))]
 
 
 def first_centres(x: Floats, count: int, seed: int) -> Floats:
@@ -28,14 +32,14 @@ def first_centres(x: Floats, count: int, seed: int) -> Floats:
     return x[picked]
 
 
-def move_centres(x: Floats, centres: Floats) -> Floats:
-    """One step of Lloyd's algorithm. A centre that no row is nearest to stays where it is."""
+def move_centres(x: Floats, centres: Floats) -> tuple[Floats, float]:
+    """One step of Lloyd's algorithm, and the sum of squared distances before it.
+
+    A centre that no row is nearest to stays where it is.
+    """
     sums, counts = np.zeros_like(centres), np.zeros(len(centres))
-    rows = max(64, _BLOCK // len(centres))
-    for first in range(0, len(x), rows):
-        block = x[first : first + rows]
-        _add_to_nearest(block, squared_distances(block, centres).argmin(axis=1), sums, counts)
-    return np.divide(sums, counts[:, None], out=centres.copy(), where=counts[:, None] > 0)
+    total = _add_to_nearest(x, centres.T.copy(), np.empty(len(centres)), sums, counts)
+    return np.divide(sums, counts[:, None], out=centres.copy(), where=counts[:, None] > 0), total
 
 
 @compiled
@@ -48,8 +52,24 @@ def _lower_distances(x: Floats, centre: Floats, distances: Floats) -> None:
 
 
 @compiled
-def _add_to_nearest(x: Floats, nearest: Ints, sums: Floats, counts: Floats) -> None:
+def _add_to_nearest(
+    x: Floats, by_feature: Floats, distances: Floats, sums: Floats, counts: Floats
+) -> float:
+    """`by_feature` is the centres as [features, centres], so that the inner loop vectorises."""
+    total = 0.0
     for i in range(len(x)):
-        counts[nearest[i]] += 1
+        for k in range(len(distances)):
+            distances[k] = 0
         for j in range(x.shape[1]):
-            sums[nearest[i], j] += x[i, j]
+            value = x[i, j]
+            for k in range(len(distances)):
+                distances[k] += (value - by_feature[j, k]) ** 2
+        nearest, least = 0, distances[0]
+        for k in range(1, len(distances)):
+            if distances[k] < least:
+                nearest, least = k, distances[k]
+        total += least
+        counts[nearest] += 1
+        for j in range(x.shape[1]):
+            sums[nearest, j] += x[i, j]
+    return total

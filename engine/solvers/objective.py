@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sketchfit.engine.data.scaling import Summary, summarise
 from sketchfit.engine.maths.compiled import compiled
-from sketchfit.engine.maths.losses import CURVATURE, SQUARED
-from sketchfit.engine.solvers.backprop import Net, Rows, scratch_for, total_loss
+from sketchfit.engine.maths.losses import CURVATURE, SQUARED, score_to_slope
+from sketchfit.engine.solvers.backprop import Net, Rows, Span, scratch_for, summed_loss
 from sketchfit.engine.solvers.design import Design
 from sketchfit.engine.solvers.state import Outcome
 from sketchfit.engine.typedefs import Floats
@@ -22,6 +23,9 @@ from sketchfit.engine.typedefs import Floats
 # A summed log loss below log 2 proves that every row is on its right side. Going on to this
 # lower value lets the boundary settle in the gap first.
 SEPARATED_LOSS = 0.1
+# However coarse the arithmetic, a slope above this share of its natural size is not zero.
+_COARSEST = 1e-4
+_BLOCK = 1000  # rows: the most that a loss takes at once
 
 
 class Goal(NamedTuple):
@@ -84,6 +88,7 @@ class Objective:
     l1: float = 0.0
     l2: float = 0.0
     tol: float = 0.0
+    known_columns: Summary | None = None  # of `train.x`, to save a pass over it
 
     @property
     def rows(self) -> int:
@@ -120,43 +125,84 @@ class Objective:
         ]
 
     @cached_property
+    def columns(self) -> Summary:
+        return self.known_columns or summarise(self.train.x)
+
+    @cached_property
     def goal(self) -> Goal:
-        penalised, slack = self.zeros() + 1, self.zeros() + 1
+        penalised = self.zeros() + 1
         for layer in self.layers(penalised):
             layer[:, 0] = 0
-        # A slope is a mean of input × error, so it is judged against the size of each.
-        x, y = self.train
-        self.layers(slack)[0][:, 1:] = np.sqrt(np.einsum("ij,ij->j", x, x, dtype=float) / len(x))
-        spread, size = 1.0, 1.0
-        if self.loss == SQUARED:
-            size = float(np.sqrt(y @ y / len(y))) or 1.0
-            spread = float(y.std()) if self.intercept else size
-        rounding = 100 * float(np.finfo(x.dtype).eps) * size
-        slack *= self.factor * max(self.tol * spread, rounding)
-        if not self.tol:
-            slack[:] = -1
-        separated = self.factor * SEPARATED_LOSS / len(y) if self.can_separate and self.tol else 0.0
+        slack = self._slack() if self.tol else self.zeros() - 1
+        stops = self.can_separate and self.tol
+        separated = self.factor * SEPARATED_LOSS / self.rows if stops else 0.0
         return Goal(self.factor, float(self.l1), float(self.l2), penalised, slack, separated)
+
+    def _slack(self) -> Floats:
+        """A slope is a mean of input × error, so it is judged against the spread of each.
+
+        Rounding goes by their sizes instead, which are larger when a mean is far from zero.
+        """
+        sizes, y = self.columns.root_mean_square, self.train.y
+        varies = self.intercept & (self.columns.deviation > 0)
+        spreads = np.where(varies, self.columns.deviation, sizes)
+        y_spread = y_size = 1.0
+        if self.loss == SQUARED:
+            y_size = math.sqrt(y @ y / len(y)) or 1.0
+            y_spread = float(y.std()) if self.intercept and y.min() < y.max() else y_size
+        rounding = 20 * float(np.finfo(self.train.x.dtype).eps) * y_size
+
+        def allowed(spread: Floats | float, size: Floats | float) -> Floats:
+            natural = y_spread * spread
+            floor = np.minimum(rounding * size, _COARSEST * natural)
+            return np.asarray(self.factor * np.maximum(self.tol * natural, floor))
+
+        slack = self.zeros()
+        slack[:] = allowed(1.0, 1.0)
+        first = self.layers(slack)[0]
+        first[:, 1:] = allowed(spreads, sizes)
+        # The bias's slope leaks into each other slope, times that input's mean.
+        first[:, 0] = allowed(np.min(spreads[varies] / sizes[varies], initial=1), 1.0)
+        return slack
 
     def evaluate(self, weights: Floats) -> tuple[float, Floats]:
         """The cost, and the gradient of all of it but L1."""
-        gradient = np.empty_like(weights)
-        loss = total_loss(self.net, weights, self.train, scratch_for(self.net, weights), gradient)
+        gradient = np.zeros_like(weights)
+        loss = self._summed_loss(weights, self.train, gradient)
         penalty = penalise(self.goal, weights, gradient, self.rows)
         return self.factor * loss / self.rows + penalty, gradient
 
     def cost(self, weights: Floats) -> float:
-        return self._data_term(weights, self.train) + penalise(
-            self.goal, weights, np.zeros_like(weights), 1
-        )
+        return self.data_term(weights, self.train) + self.penalty(weights)
+
+    def penalty(self, weights: Floats) -> float:
+        return penalise(self.goal, weights, np.zeros_like(weights), 1)
 
     def test_cost(self, weights: Floats) -> float:
         """The data term on the held-out rows. A penalty says nothing about how well it predicts."""
-        return self._data_term(weights, self.test) if len(self.test.y) else math.nan
+        return self.data_term(weights, self.test) if len(self.test.y) else math.nan
 
-    def _data_term(self, weights: Floats, data: Rows) -> float:
-        loss = total_loss(self.net, weights, data, scratch_for(self.net, weights), weights[:0])
-        return self.factor * loss / len(data.y)
+    def data_term(self, weights: Floats, data: Rows) -> float:
+        return self.factor * self._summed_loss(weights, data, weights[:0]) / len(data.y)
+
+    def _summed_loss(self, weights: Floats, data: Rows, gradient: Floats) -> float:
+        """Its gradient goes in `gradient`, which is zeros, or empty if not wanted."""
+        if not self.is_linear:
+            scratch = scratch_for(self.net, weights)
+            return summed_loss(self.net, weights, data, Span(0, len(data.y)), scratch, gradient)
+        # With no hidden layer the rows can be used where they lie: Z = WXᵀ + b, gradient = ΔX.
+        (w,), total, spare = self.layers(weights), 0.0, np.empty(_BLOCK)
+        slopes, bias = w[:, 1:].copy(), w[:, :1] * self.intercept
+        by_output = gradient.reshape(len(w), -1)
+        with np.errstate(all="ignore"):
+            for first in range(0, len(data.y), _BLOCK):
+                x, y = data.x[first : first + _BLOCK], data.y[first : first + _BLOCK]
+                z = np.dot(slopes, x.T) + bias
+                total += score_to_slope(self.loss, z, y, spare)
+                if len(gradient):
+                    by_output[:, 0] += z.sum(axis=1) * self.intercept
+                    by_output[:, 1:] += np.dot(z, x)
+        return total
 
     def verdict(self, weights: Floats, cost: float, gradient: Floats) -> Outcome | None:
         if cost < self.goal.separated:

@@ -47,6 +47,7 @@ class Problem:
     test: Rows
     train_rows: Ints  # where each row of `train` is in `data`
     test_rows: Ints  # the same; held-out rows of a class that never trains are not here
+    summary: Summary  # of `train.x`
 
     @property
     def term_names(self) -> list[str]:
@@ -129,6 +130,7 @@ def prepare(
     return Problem(
         *(data, classes, slots, (*stages, scale), names, terms, constant, scale, mapping),
         *(train, test, train_rows, test_rows),
+        summary.scaled(scale.shift, ~silenced / scale.divisor),
     )
 
 

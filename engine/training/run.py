@@ -33,13 +33,14 @@ class Run:
 
     def __init__(self, model: "Model", data: Dataset, checkpoints: bool = True) -> None:
         self._checkpoints = checkpoints
+        self._words: dict[str, str] = {}  # the changes made at the latest step that had any
         self._restart(model.learner(data))
 
     @classmethod
     def resume(cls, timeline: Timeline, history: History, state: State, limit_from: int) -> Self:
         """A run that goes on from `state`, in the last stretch of `timeline`."""
         run, last = cls.__new__(cls), timeline.stretches[-1]
-        run._checkpoints = True
+        run._checkpoints, run._words = True, {}
         run._enter(last.model.learner(last.data.dataset()), state)
         run.timeline, run.history, run.limit_from = timeline, history, limit_from
         return run
@@ -87,7 +88,7 @@ class Run:
             grown = int((before - stretch.first_step) * _CHECKPOINT_GROWTH)
             due = stretch.checkpoints[-1].step + (max(1, grown) << self.timeline.thinnings)
         started = time.perf_counter()
-        costs = self.learner.advance(state, min(steps, min(due, self.last_step) - before) or 1)
+        costs = self.learner.advance(state, max(1, min(steps, min(due, self.last_step) - before)))
         self._unsaved_seconds += time.perf_counter() - started
         if len(costs):
             self.history.record(before + 1, costs)
@@ -110,32 +111,43 @@ class Run:
         if type(new.model) is not type(old.model):
             self._restart(new)
             return False
-        declared = declarations(type(new.model))
-        changed = old.model.differences(new.model)
-        live = all(declared[name].setting.live for name in changed)
-        same_shape = new.problem.data.features == self.data.features and np.array_equal(
-            new.problem.slots, old.problem.slots
-        )
-        state = new.carry(old, self.state) if self.step and live and same_shape else None
+        changed, edited = old.model.differences(new.model), new.problem.data is not self.data
+        if not (changed or edited):
+            return True
+        # A step that is cut short still counts, so that the steps before it stay as they were.
+        step = self.step + bool(self.state.progress)
+        only_the_limit = changed == ["steps"] and not edited
+        if only_the_limit and not self.state.progress:
+            state = self.state
+        elif step and _can_go_on(old, new):
+            state = new.carry(old, self.state)
+        else:
+            state = None
         if state is None:
             self._restart(new)
             return False
-        words = [
-            f"{declared[n].setting.label}: {_in_words(getattr(new.model, n))}" for n in changed
-        ]
-        if new.problem.data is not self.data:
-            words.append(_edit_in_words(self.data, new.problem.data))
-        state.step = self.step
-        if changed != ["steps"]:
-            self.limit_from = self.step
-        self._begin(new, state, ", ".join(words))
+        if step != self.timeline.stretches[-1].first_step:
+            self._words = {}
+        for name in changed:
+            label = declarations(type(new.model))[name].setting.label
+            self._words[name] = f"{label}: {_in_words(getattr(new.model, name))}"
+        if edited:
+            self._words["data"] = _edit_in_words(self.data, new.problem.data)
+        state.step = step
+        if not only_the_limit:
+            self.limit_from = step
+        self._begin(new, state, ", ".join(self._words.values()))
         return True
 
     def now(self) -> Snapshot:
         return Snapshot(self.learner, self.state.copy(), self.step >= self.last_step)
 
     def at(self, step: int) -> Snapshot:
-        """The run exactly as it was at `step`, after any change made then."""
+        """The run exactly as it was at `step`, after any change made then.
+
+        After thousands of edits the shortest stretches between them are forgotten. A step in one
+        gives the nearest earlier step that is not, and the snapshot's `step` says so.
+        """
         if step == self.step and not self.state.progress:
             return self.now()
         return Snapshot(*self._replay(step), at_limit=False)
@@ -146,10 +158,12 @@ class Run:
         state = self.state.copy() if step is None or whole else self._replay(step)[1]
         timeline, history = self.timeline.until(state.step), self.history.copy()
         history.forget_after(state.step)
-        limit_from = self.limit_from
-        if limit_from > state.step:
-            limit_from = timeline.stretches[-1].first_step
-        return Run.resume(timeline, history, state, limit_from)
+        run = Run.resume(timeline, history, state, self.limit_from)
+        if self.limit_from > state.step:
+            run.limit_from = timeline.stretches[-1].first_step
+            if run.last_step <= run.step:  # this run had been extended by then
+                run.extend()
+        return run
 
     def predict(self, rows: Any) -> np.ndarray[Any, Any]:
         return self.now().predict(rows)
@@ -183,6 +197,8 @@ class Run:
             if self._past is None or self._past[0] is not stretch:
                 self._past = stretch, stretch.model.learner(stretch.data.dataset())
             learner = self._past[1]
+        if stretch.last_step is not None:
+            step = min(step, stretch.last_step)
         state = stretch.checkpoint_before(step).copy()
         while state.step < step and step > self.timeline.stored_until:
             learner.advance(state, step - state.step)
@@ -192,6 +208,15 @@ class Run:
         self.state = self._replay(self.step - 1)[1]
         self.state.outcome = "diverged"
         self.history.forget_after(self.step)
+
+
+def _can_go_on(old: Learner[Any], new: Learner[Any]) -> bool:
+    declared = declarations(type(new.model))
+    return (
+        all(declared[name].setting.live for name in old.model.differences(new.model))
+        and new.problem.data.features == old.problem.data.features
+        and np.array_equal(new.problem.slots, old.problem.slots)
+    )
 
 
 def _in_words(value: object) -> str:

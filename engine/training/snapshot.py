@@ -1,6 +1,7 @@
 """A run at one step, and all that can be said of it. Each answer is worked out when asked for."""
 
 import math
+import warnings
 from functools import cached_property
 from typing import Any, Literal
 
@@ -64,11 +65,21 @@ class Snapshot(Fitted):
 
     def predictions(self, side: Side) -> np.ndarray[Any, Any]:
         """Values, or indexes into `problem.classes`: comparable with `answers`."""
-        scores = self.scores(side)
-        if self.problem.classes is not None and self.predictor.link.name != "vote":
-            return (scores[:, 0] > 0) * 1 if scores.shape[1] == 1 else scores.argmax(axis=1)
-        outputs = run_stages([self.predictor.link], scores)
-        return outputs[:, 0] if self.problem.classes is None else outputs.argmax(axis=1)
+        return self.predictor.choose(self.scores(side))
+
+    def predict(self, rows: Any) -> np.ndarray[Any, Any]:
+        self._warn_if_diverged()
+        return super().predict(rows)
+
+    def predict_proba(self, rows: Any) -> Floats:
+        self._warn_if_diverged()
+        return super().predict_proba(rows)
+
+    def _warn_if_diverged(self) -> None:
+        # A learner's own check finds divergence only at the step limit, and may be slow.
+        if (self.state.outcome == "diverged" or self.at_limit) and self.status == "diverged":
+            message = f"These predictions are of no use. {self.findings[0].message}"
+            warnings.warn(message, stacklevel=3)
 
     @property
     def unseen_rows(self) -> int:
