@@ -3,9 +3,9 @@
 import numpy as np
 import pyqtgraph as pg
 
-from sketchfit.engine.data.cells import tidy
 from sketchfit.engine.data.dataset import Feature
 from sketchfit.ui.canvas.plane import Range
+from sketchfit.ui.canvas.readings import shortened
 
 Ticks = list[tuple[float, str]]
 
@@ -29,11 +29,6 @@ def mark_axis(axis: pg.AxisItem, feature: Feature, span: Range, pixels: float) -
     elif feature.kind == "date":
         ticks = date_ticks(span, most)
     axis.setTicks(ticks and [ticks])
-
-
-def shortened(text: str, most: int) -> str:
-    text = tidy(text[: 4 * most])
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def date_ticks(span: Range, most: int) -> Ticks | None:

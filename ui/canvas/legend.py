@@ -10,7 +10,7 @@ from sketchfit.engine.data.cells import label_text
 from sketchfit.engine.data.dataset import CLASS_NAMES
 from sketchfit.engine.errors import InputError
 from sketchfit.ui.actions import action
-from sketchfit.ui.canvas.axes import shortened
+from sketchfit.ui.canvas.readings import shortened
 from sketchfit.ui.canvas.sketch import Sketch
 from sketchfit.ui.canvas.sprites import class_icon
 from sketchfit.ui.theme import theme

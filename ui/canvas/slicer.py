@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QComboBox, QScrollBar, QSlider, QWidget
 from sketchfit.engine.data.cells import counted
 from sketchfit.engine.data.dataset import Feature
 from sketchfit.ui.actions import action
-from sketchfit.ui.canvas.axes import shortened
 from sketchfit.ui.canvas.plane import Plane, extent
-from sketchfit.ui.canvas.readings import value_text
+from sketchfit.ui.canvas.readings import shortened, value_text
 from sketchfit.ui.canvas.surface import Canvas
 from sketchfit.ui.widgets import Readout, column, named, plain_label, plain_tip, row, tool_button
 
@@ -62,7 +61,7 @@ class Slicer(QWidget):
         self._features = features
         others = [j for j in range(len(features)) if j not in plane.columns]
         held = counted(len(others), "other feature")
-        self.note.setText(f"A slice: the model is shown with {held} held fixed.")
+        self.note.setText(f"A slice, with {held} held fixed.")
         self.note.setToolTip(
             plain_tip(
                 f"The model trains on all {len(features):,} features. Every point is drawn, "

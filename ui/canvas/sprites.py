@@ -43,10 +43,15 @@ def paint_symbol(
 
 
 def class_icon(slot: int) -> QIcon:
+    return _icon(class_look(slot))
+
+
+@lru_cache(maxsize=64)
+def _icon(look: Look) -> QIcon:
     pixmap = QPixmap(64, 64)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        paint_symbol(painter, QPointF(32, 32), 42, class_look(slot), hollow=False)
+        paint_symbol(painter, QPointF(32, 32), 42, look, hollow=False)
     return QIcon(pixmap)
 
 

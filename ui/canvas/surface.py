@@ -16,12 +16,12 @@ from sketchfit.engine.frames import Frame
 from sketchfit.engine.marks import Figure
 from sketchfit.engine.typedefs import Floats
 from sketchfit.engine.views.scene import Viewport
-from sketchfit.ui.canvas.axes import mark_axis, shortened
+from sketchfit.ui.canvas.axes import mark_axis
 from sketchfit.ui.canvas.hand import KEYBOARD_HELP, Hand
 from sketchfit.ui.canvas.notes import Align, paint_note
 from sketchfit.ui.canvas.plane import Lens, Plane, Range
 from sketchfit.ui.canvas.points import PointsItem
-from sketchfit.ui.canvas.readings import prediction_text, value_text
+from sketchfit.ui.canvas.readings import prediction_text, shortened, value_text
 from sketchfit.ui.canvas.sketch import Sketch
 from sketchfit.ui.plots.chart import Chart
 from sketchfit.ui.plots.renderers import MarkLayer
