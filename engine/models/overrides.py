@@ -1,10 +1,12 @@
 """Settings that a user asked for, laid over those of an example, the window or the defaults."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.settings import declarations, flag
+from sketchfit.engine.settings import Declaration, declarations, flag
 from sketchfit.engine.training.model import Model
 
 
@@ -26,3 +28,25 @@ def overridden(kind: type[Model], base: Mapping[str, Any], asked: Mapping[str, A
                     f"Leave it out, or use {flag(other)}{needed}."
                 )
     return model
+
+
+def typed(value: object) -> str:
+    """A setting's value as it would be typed."""
+    if isinstance(value, tuple):
+        return ",".join(map(typed, value))
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "auto" if value is None else f"{value:.6g}" if type(value) is float else str(value)
+
+
+def parsed(declared: Declaration, text: str) -> object:
+    """The value of what was typed. What makes no sense is left for the model to refuse."""
+    if text == "auto" and declared.optional:
+        return None
+    if declared.kind == "switch":
+        return {"on": True, "off": False}.get(text, text)
+    if declared.kind in ("whole", "number"):
+        with suppress(ValueError):
+            if math.isfinite(number := float(text)):
+                return int(number) if declared.kind == "whole" and number.is_integer() else number
+    return text

@@ -12,8 +12,11 @@ import click
 
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.examples import examples
-from sketchfit.engine.export.formats import FORMATS, check_outputs
-from sketchfit.engine.training.run import Run
+from sketchfit.engine.experiments.sweep import Sweep, train_watched
+from sketchfit.engine.experiments.sweep_axes import axis_for
+from sketchfit.engine.export.atomic import write_file
+from sketchfit.engine.export.fitted import Fitted
+from sketchfit.engine.export.formats import FORMATS, check_outputs, format_of
 from sketchfit.ui.cli import console, launch, summary
 from sketchfit.ui.cli.options import (
     PATH,
@@ -114,11 +117,7 @@ def train(file: Path | None, outputs: tuple[Path, ...], as_json: bool, **options
     with console.progress_bar("Reading") as progress:
         loaded = load(progress)
     with console.progress_bar("Training") as progress:
-        run = Run(loaded.model, loaded.data, checkpoints=False)
-        while not run.ended:
-            run.work(run.last_step - run.step)
-            progress(run.step / run.last_step)
-    fitted = run.now()
+        fitted = train_watched(loaded.model, loaded.data, progress)
     diverged = fitted.status == "diverged"
     # Files come first, so that a reader who closes the pipe early loses nothing.
     written = [] if diverged else _export(fitted, outputs)
@@ -153,6 +152,49 @@ def predict(model: Path, file: Path, probabilities: bool, **options: Any) -> Non
     console.say_csv(predictions_csv(predictor, x, probabilities))
 
 
+@_TRAINING_OPTIONS
+@cli.command()
+@_FILE
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="NAME[=A,B,C]",
+    help="A setting and its values, by default its usual range. Give it twice for a grid. "
+    "`points` is the number of training rows, which gives a learning curve.",
+)
+@click.option("--folds", default=5, show_default=True, metavar="N", help="Parts to split into.")
+@_JSON
+def sweep(
+    file: Path | None, vary: tuple[str, ...], folds: int, as_json: bool, **options: Any
+) -> int:
+    """Compare settings by cross-validation.
+
+    Held-out rows play no part. The exit status is 1 if every setting diverged.
+
+    \b
+    Examples:
+      sketchfit sweep cells.csv --model svm --vary C=0.1,1,10 --vary gamma
+      sketchfit sweep --example moons --model network --vary layers=2,8,8x8
+      sketchfit sweep points.csv --vary degree=1..9 --folds 10
+      sketchfit sweep points.csv --degree 3 --vary points
+    """
+    varied = [text.partition("=")[::2] for text in vary]
+    varied = [(name.strip().lstrip("-").replace("-", "_"), values) for name, values in varied]
+    load = launch.loader(file, options, varied=[name for name, _ in varied])
+    with console.progress_bar("Reading") as progress:
+        loaded = load(progress)
+    model, data = loaded.model, loaded.data
+    result = Sweep(model, data, [axis_for(model, data, folds, *each) for each in varied], folds)
+    with console.progress_bar("Sweeping") as progress:
+        result.run(progress)
+    if as_json:
+        console.say_json(result.report)
+    else:
+        console.say(*summary.sweep_summary(result))
+    return 0 if result.best else DIVERGED
+
+
 @with_options(reading_options)
 @cli.command()
 @click.argument("file", type=PATH)
@@ -179,11 +221,8 @@ def list_examples() -> None:
     console.say(*console.aligned(rows, left=3, indent=""))
 
 
-def _export(fitted: Any, outputs: Sequence[Path]) -> Sequence[Path]:
+def _export(fitted: Fitted, outputs: Sequence[Path]) -> Sequence[Path]:
     """Every file is made before any is written, so one that is refused changes none."""
-    from sketchfit.engine.export.atomic import write_file
-    from sketchfit.engine.export.formats import format_of
-
     for path, content in [(path, format_of(path).render(fitted)) for path in outputs]:
         write_file(path, content)
     return outputs

@@ -1,7 +1,7 @@
 """From options to data and a model. The window and the other commands all start here."""
 
 import csv
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,13 +75,18 @@ def resolve(
 
 
 def loader(
-    file: Path | None, options: Mapping[str, Any], watching: bool = False
+    file: Path | None,
+    options: Mapping[str, Any],
+    watching: bool = False,
+    varied: Sequence[str] = (),
 ) -> Callable[[Progress], Loaded]:
     """Check the options, and return the function that does the reading."""
     options = {name: value for name, value in options.items() if value is not None}
     asked = {name: setting_value(name, options[name]) for name in options if name in declared_by()}
     if (file is None) != ("example" in options):
         raise InputError("Give one source of data: a FILE, or --example NAME.")
+    if both := [name for name in varied if name in asked]:
+        raise InputError(f"{flag(both[0])} is both given and varied. Leave one of them out.")
     if "test" in options and "test_share" in options:
         raise InputError("Give --test or --test-share, not both.")
     if not 0 <= options.get("test_share", 0) < 1:

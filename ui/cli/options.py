@@ -1,14 +1,13 @@
 """The options that several commands share. A model's are made from its declared settings."""
 
-import math
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 
+from sketchfit.engine.models.overrides import parsed, typed
 from sketchfit.engine.models.registry import MODELS
 from sketchfit.engine.settings import Declaration, declarations
 
@@ -101,9 +100,7 @@ def model_options() -> list[Option]:
     for name, models in declared_by().items():
         heading = "Every model" if len(models) == len(MODELS) else f"For {', '.join(models)}"
         first = next(iter(models.values()))
-        about = " Or: ".join(dict.fromkeys(each.setting.help for each in models.values()))
-        if len(defaults := {each.default for each in models.values()}) == 1:
-            about += "" if defaults & {"", False} else f" Default: {default_text(first)}."
+        about = _about(models)
         if first.kind == "switch":
             opposite = name[3:] if name.startswith("no_") else f"no_{name}"
             flags = f"{first.flag}/--{opposite.replace('_', '-')} {name}"
@@ -115,29 +112,27 @@ def model_options() -> list[Option]:
     return options
 
 
+def _about(models: dict[str, Declaration]) -> str:
+    """Where models differ, each meaning and each default names its models."""
+
+    def by_model(text_of: Callable[[Declaration], str]) -> list[str]:
+        texts: dict[str, list[str]] = {}
+        for model, declared in models.items():
+            texts.setdefault(text_of(declared), []).append(model)
+        if len(texts) == 1:
+            return list(texts)
+        return [f"{text} ({', '.join(names)})" for text, names in texts.items()]
+
+    about = ". ".join(by_model(lambda declared: declared.setting.help.removesuffix(".")))
+    defaults = "; ".join(by_model(default_text))
+    return f"{about}." if defaults in ("", "off") else f"{about}. Default: {defaults}."
+
+
 def default_text(declared: Declaration) -> str:
     return declared.setting.automatic if declared.default is None else typed(declared.default)
 
 
-def typed(value: object) -> str:
-    """A setting's value as it would be typed."""
-    if isinstance(value, tuple):
-        return ",".join(map(typed, value))
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return "auto" if value is None else f"{value:.6g}" if type(value) is float else str(value)
-
-
 def setting_value(name: str, text: object) -> object:
-    """The value of what was typed. What makes no sense is left for the model to refuse."""
-    declared = list(declared_by().get(name, {}).values())
-    if not (declared and isinstance(text, str)):
-        return text
-    if text == "auto" and any(each.optional for each in declared):
-        return None
-    if declared[0].kind in ("whole", "number"):
-        with suppress(ValueError):
-            if math.isfinite(number := float(text)):
-                whole = declared[0].kind == "whole" and number.is_integer()
-                return int(number) if whole else number
-    return text
+    """A setting that any model leaves automatic can be typed as `auto`."""
+    declared = max(declared_by()[name].values(), key=lambda each: each.optional)
+    return parsed(declared, text) if isinstance(text, str) else text

@@ -3,10 +3,11 @@
 from typing import Any
 
 from sketchfit.engine.data.cells import counted
+from sketchfit.engine.experiments.sweep import Sweep
+from sketchfit.engine.models.overrides import typed
 from sketchfit.engine.training.findings import listed
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.ui.cli.console import aligned, number
-from sketchfit.ui.cli.options import typed
 
 _MOST_TERMS = 40
 _MOST_CLASSES = 6
@@ -16,7 +17,7 @@ _ENDINGS = {
     "stopped": "Stopped after",
     "diverged": "Diverged after",
 }
-METRIC_NAMES = {
+_METRICS = {
     "accuracy": "Accuracy",
     "precision": "Precision",
     "recall": "Recall",
@@ -91,6 +92,32 @@ def table_summary(name: str, summary: dict[str, Any]) -> list[str]:
     ]
 
 
+def sweep_summary(sweep: Sweep) -> list[str]:
+    names, best = [axis.name for axis in sweep.axes], sweep.best
+    rows = [[*names, "Training", "Validation", "Spread", ""]]
+    for cell in sweep.cells.values():
+        scores = [cell.train, cell.validation, cell.spread]
+        rows.append(
+            [
+                *map(typed, sweep.values_at(cell.place).values()),
+                *("-" if cell.trouble else number(score, 4) for score in scores),
+                "best" if cell is best else "",
+            ]
+        )
+    troubles = dict.fromkeys(cell.trouble for cell in sweep.cells.values() if cell.trouble)
+    unfinished = sum(cell.at_limit for cell in sweep.cells.values())
+    return [
+        f"{sweep.metric} of {sweep.folds}-fold cross-validation on "
+        f"{counted(len(sweep.data), 'training row')}, by {sweep.model.name}.",
+        *sweep.data.notes,
+        "",
+        *aligned(rows, left=len(names)),
+        *([""] if troubles or unfinished else []),
+        *(f"No score: {trouble}" for trouble in troubles),
+        *([f"Ended at the step limit: {unfinished} of {len(rows) - 1}."] if unfinished else []),
+    ]
+
+
 def _as_option(name: str, value: object) -> str:
     dashed = name.replace("_", "-")
     if isinstance(value, bool):
@@ -122,7 +149,7 @@ def _coefficients(report: dict[str, Any]) -> list[str]:
 def _metrics(metrics: dict[str, dict[str, Any]]) -> list[str]:
     rows = [
         [label, *(number(side.get(key), 4) for side in metrics.values())]
-        for key, label in METRIC_NAMES.items()
+        for key, label in _METRICS.items()
         if key in metrics["train"]
     ]
     return aligned([["", *(side.capitalize() for side in metrics)], *rows])
