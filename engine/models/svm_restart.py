@@ -20,6 +20,8 @@ def warm_start(old: "SvmLearner", state: SmoState, new: "SvmLearner") -> SmoStat
         return new.start()
     changed = set(old.model.differences(new.model))
     same_kernel = new.problem.data is old.problem.data and changed <= {"C", "tol", "steps"}
+    # Then the residuals can be reused, unless a new C would magnify their rounding.
+    same_kernel &= not old.solver.single
     beta = state.beta.copy() if same_kernel else _by_row(old, state, new)
     residuals = old.solver.residuals(state).copy() if same_kernel else np.zeros(len(beta))
     for dual in new.duals:

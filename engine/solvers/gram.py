@@ -1,5 +1,6 @@
 """The kernel matrix of some rows, which is too big to keep: worked out a tile at a time."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self, get_args
 
@@ -41,6 +42,13 @@ class Gram:
 
     def diagonal(self) -> Floats:
         return self._to_kernel(np.einsum("ij,ij->i", self.left, self.right))
+
+    def single_rounding(self) -> float:
+        """About how far single precision could move an entry of Kβ, where no |β| is above 1."""
+        if self.name != "rbf" or not 1e-20 < self.right[:, -1].max() < 1e20:
+            return math.inf
+        sizes = -2 * self.left[:, -2]  # of the terms that cancel in an exponent
+        return float(2.0**-24 * (sizes.max() + (1 + sizes.mean()) * math.sqrt(len(sizes))))
 
     @property
     def value_work(self) -> float:

@@ -7,6 +7,7 @@ in the cache never changes a result. BLAS makes no such promise, hence the loops
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from sketchfit.engine.maths.compiled import compiled
 from sketchfit.engine.solvers.gram import Gram, finish_kernel
@@ -16,8 +17,8 @@ MOST_BYTES = 256 * 2**20
 # With few features a row is as quick to redo as to fetch from main memory, so keep few.
 _BYTES_PER_SQUARED_WIDTH = 2**18
 _MOST_AT_ONCE = 16
-_TILE = 256  # columns that stay in the processor's first cache while each new row uses them
-_LINE = 8  # numbers in a cache line
+_TILE = 1024  # columns that stay in the processor's cache while each new row uses them
+_LINE = 16  # numbers that fill whole cache lines
 
 
 class KernelCache(NamedTuple):
@@ -33,26 +34,31 @@ class KernelCache(NamedTuple):
     wanted: Ints  # room to list the rows that are to be worked out together
 
 
-def empty_cache(gram: Gram) -> KernelCache:
+def is_wide(gram: Gram) -> bool:
+    """Whether reading the data for a kernel row takes longer than the arithmetic."""
+    return gram.left.shape[1] >= 12 and gram.left.size >= 2**15
+
+
+def empty_cache(gram: Gram, dtype: DTypeLike) -> KernelCache:
     rows, used = gram.left.shape
-    width, length = -(-used // 4) * 4, -(-rows // _LINE) * _LINE
-    left, right = np.zeros((rows, width)), _aligned(width, length)
+    width = -(-used // 4) * 4
+    left, right = np.zeros((rows, width), dtype), aligned(width, rows, dtype)
     left[:, :used], right[:used, :rows] = gram.left, gram.right.T
     right[used:] = right[:, rows:] = 0
     budget = min(MOST_BYTES, _BYTES_PER_SQUARED_WIDTH * width**2)
-    slots = min(rows, max(4, budget // (8 * length)))
-    # Reading wide data takes longer than the arithmetic, so several rows share one reading.
-    at_once = 1 if used * rows < 2**15 or width < 12 else min(_MOST_AT_ONCE, 1 + slots // 8)
+    slots = min(rows, max(4, budget // right[0].nbytes))
+    at_once = min(_MOST_AT_ONCE, 1 + slots // 8) if is_wide(gram) else 1
     return KernelCache(
-        *(gram.kind, gram.degree, left, right, _aligned(slots, length)),
+        *(gram.kind, gram.degree, left, right, aligned(slots, rows, dtype)),
         *(np.full(rows, -1), np.full(slots, -1), np.zeros(slots, np.int64)),
         *(np.zeros(1, np.int64), np.zeros(at_once, np.int64)),
     )
 
 
-def _aligned(rows: int, length: int) -> Floats:
-    """An empty table whose rows start on cache lines; straddling them halves the speed."""
-    room = np.empty(rows * length + _LINE)
+def aligned(rows: int, columns: int, dtype: DTypeLike = np.float64) -> Floats:
+    """An empty table, widened so that rows start on cache lines: straddling them halves speed."""
+    length = -(-columns // _LINE) * _LINE
+    room = np.empty(rows * length + _LINE, dtype)
     first = -room.ctypes.data // room.itemsize % _LINE
     return room[first : first + rows * length].reshape(rows, length)
 
@@ -80,25 +86,26 @@ def load_rows(cache: KernelCache, rows: Ints) -> None:
         last = min(first + _TILE, length)
         for feature in range(0, width, 4):
             for row in rows:
-                out = cache.values[cache.slot_of[row], first:last]
-                _add_four_products(cache.left[row], cache.right, feature, first, out)
+                out = cache.values[cache.slot_of[row]]
+                _add_four_products(cache.left[row], cache.right, feature, first, last, out)
         for row in rows:
             finish_kernel(cache.kind, cache.degree, cache.values[cache.slot_of[row], first:last])
 
 
 @compiled
 def _oldest(last_used: Ints) -> int:
-    oldest = 0
+    oldest = last_used[0] * len(last_used)
     for slot in range(len(last_used)):
-        if last_used[slot] < last_used[oldest]:
-            oldest = slot
-    return oldest
+        oldest = min(oldest, last_used[slot] * len(last_used) + slot)
+    return int(oldest % len(last_used))
 
 
 @compiled
-def _add_four_products(left: Floats, right: Floats, feature: int, first: int, out: Floats) -> None:
-    a, b, c, d = left[feature], left[feature + 1], left[feature + 2], left[feature + 3]
-    p, q = right[feature, first:], right[feature + 1, first:]
-    r, s = right[feature + 2, first:], right[feature + 3, first:]
-    for k in range(len(out)):
-        out[k] = (out[k] if feature else 0.0) + a * p[k] + b * q[k] + c * r[k] + d * s[k]
+def _add_four_products(
+    left: Floats, right: Floats, f: int, first: int, last: int, out: Floats
+) -> None:
+    a, b, c, d = left[f], left[f + 1], left[f + 2], left[f + 3]
+    # An unsigned index cannot count from the end, which lets the loop vectorise.
+    for k in range(np.uint64(first), np.uint64(last)):
+        four = a * right[f, k] + b * right[f + 1, k] + c * right[f + 2, k] + d * right[f + 3, k]
+        out[k] = out[k] + four if f else four

@@ -27,10 +27,10 @@ class Subproblem(NamedTuple):
     """The rows that SMO may move."""
 
     kernel: KernelCache
-    diagonal: Floats
     low: Floats
     high: Floats
     epsilon: float
+    table: Floats  # rows for the diagonal of K, both directions, and the residuals
 
 
 class Move(NamedTuple):
@@ -55,15 +55,15 @@ def take_steps(
     objective: float,
     objectives: Floats,
     last_move: Floats,
-    scratch: Floats,
     most_loads: int,
 ) -> tuple[int, int, bool]:
     """Step until `objectives` is full, enough kernel rows are loaded, or the rows are optimal.
 
     Return the number of steps, the number of loads, and whether the rows were found optimal.
     """
-    kernel, diagonal, low, high, epsilon = problem
-    rise, fall, loads = scratch[0], scratch[1], 0
+    kernel, low, high, epsilon, table = problem
+    count, loads = len(beta), 0
+    diagonal, rise, fall = table[0, :count], table[1, :count], table[2, :count]
     mark_directions(beta, low, high, epsilon, rise, fall)
     for step in range(len(objectives)):
         i, lowest = _extremes(residuals, rise, fall)
@@ -71,10 +71,12 @@ def take_steps(
         optimal = not top - bottom > tolerance
         if optimal or loads >= most_loads:
             return step, loads, optimal
-        loads += _load(kernel, i, residuals, rise, fall, (top + bottom) / 2)
+        if kernel.slot_of[i] < 0:
+            loads += _load(kernel, i, residuals, rise, fall, (top + bottom) / 2)
         row_i = kernel.values[use_slot(kernel, i)]
         j = _best_partner(top, residuals, fall, row_i, diagonal, diagonal[i])
-        loads += _load(kernel, j, residuals, rise, fall, (top + bottom) / 2)
+        if kernel.slot_of[j] < 0:
+            loads += _load(kernel, j, residuals, rise, fall, (top + bottom) / 2)
         row_j = kernel.values[use_slot(kernel, j)]
 
         slope = top - (residuals[j] + fall[j])
@@ -147,15 +149,13 @@ def _update_residuals(residuals: Floats, delta: float, raised: Floats, lowered: 
 def _load(
     kernel: KernelCache, row: int, residuals: Floats, rise: Floats, fall: Floats, middle: float
 ) -> int:
-    """Make sure of a kernel row. With it come others that are likely to be asked for soon."""
-    if kernel.slot_of[row] >= 0:
-        return 0
+    """Work out a kernel row. With it come others that are likely to be asked for soon."""
     wanted, count, mask = kernel.wanted, 1, _mask(len(residuals))
     wanted[0], shares = row, len(wanted) - 1
     for share in range(shares):
         first, last = len(rise) * share // shares, len(rise) * (share + 1) // shares
         worst = 0
-        for k in range(np.uint64(first), np.uint64(last)):  # type: ignore[call-overload]
+        for k in range(np.uint64(first), np.uint64(last)):
             above, below = residuals[k] + rise[k] - middle, middle - residuals[k] - fall[k]
             rank = _ranked(above if above > below else below, np.int64(k), mask)
             worst = max(worst, rank if kernel.slot_of[k] < 0 else 0)

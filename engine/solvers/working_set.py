@@ -17,7 +17,7 @@ import numpy as np
 
 from sketchfit.engine.solvers.dual import Dual
 from sketchfit.engine.solvers.gram import Gram
-from sketchfit.engine.solvers.kernel_cache import empty_cache
+from sketchfit.engine.solvers.kernel_cache import aligned, empty_cache, is_wide
 from sketchfit.engine.solvers.smo import Move, Subproblem, take_steps
 from sketchfit.engine.solvers.state import State
 from sketchfit.engine.typedefs import Bools, Floats, Ints
@@ -53,6 +53,8 @@ class SmoState(State):
 class Smo:
     def __init__(self, gram: Gram, duals: Sequence[Dual], tolerance: float) -> None:
         self.gram, self.duals, self.tolerance = gram, duals, tolerance
+        # Single precision halves the cost of wide data. It is used if it is lost in the tolerance.
+        self.single = is_wide(gram) and duals[0].C * gram.single_rounding() < tolerance / 4
         self._part: tuple[int, Gram] | None = None
         self._subproblem_kept: tuple[tuple[int, bytes], Subproblem] | None = None
 
@@ -154,11 +156,14 @@ class Smo:
         most = min(most, state.next_review - state.step, 1 + int(_SLICE / step_work))
         places = self.duals[state.machine].span.start + state.working
         beta, objectives = state.beta[places], np.empty(most)
+        residuals = problem.table[3, :size]
+        residuals[:] = state.working_residuals
         taken, loads, optimal = take_steps(
-            *(problem, beta, state.working_residuals, state.round_tolerance, state.objective),
-            *(objectives, state.last_move, np.empty((2, size)), 1 + int(_SLICE / load_work)),
+            *(problem, beta, residuals, state.round_tolerance, state.objective),
+            *(objectives, state.last_move, 1 + int(_SLICE / load_work)),
         )
         if taken:
+            state.working_residuals[:] = residuals
             state.beta[places], state.objective = beta, float(objectives[taken - 1])
             state.last_move[:2] = state.working[state.last_move[:2].astype(int)]
             state.step, state.progress, state.last_machine = state.step + taken, 0.0, state.machine
@@ -213,16 +218,16 @@ class Smo:
         if kept is None or kept[0] != key:
             dual, rows = self.duals[state.machine], state.working
             gram = self._gram_of(state.machine).among(rows)
-            limits = dual.low[rows], dual.high[rows], dual.epsilon
-            self._subproblem_kept = kept = (
-                key,
-                Subproblem(empty_cache(gram), gram.diagonal(), *limits),
-            )
+            table = aligned(4, len(rows))
+            table[0, : len(rows)] = gram.diagonal()
+            cache = empty_cache(gram, np.float32 if self.single else np.float64)
+            problem = Subproblem(cache, dual.low[rows], dual.high[rows], dual.epsilon, table)
+            self._subproblem_kept = kept = key, problem
         return kept[1]
 
 
 def _step_work(rows: float) -> float:
-    return 30 + 0.4 * rows
+    return 60 + 0.6 * rows
 
 
 def _in_play(rising: Floats, falling: Floats) -> Bools:
