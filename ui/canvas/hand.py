@@ -36,7 +36,8 @@ class Hand(QObject):
         self.using: Tool | None = None  # while a button is down
         self._timer = QTimer(self, interval=_HOLD_MS)
         self._timer.timeout.connect(self._hold)
-        self._editing = False
+        self._pressed_at: Floats | None = None
+        self.editing = False  # the document is changing by this hand
         sketch.document.changed.connect(self._interrupt)
 
     def take(self, tool: Tool) -> None:
@@ -50,12 +51,10 @@ class Hand(QObject):
             Qt.MouseButton.MiddleButton: self.panner,
             Qt.MouseButton.RightButton: Remove(self._sketch),
         }.get(button)
-        if tool is None or self.using or not self._sketch.lens.contains(at):
+        if tool is None or self.using or not self._sketch.lens.contains(at) or self._refuse(tool):
             return
-        if tool.refusal:
-            self.refused.emit(tool.refusal)
-            return
-        self.at, self.using, self._sketch.gesture = at, tool, object()
+        self.at = self._pressed_at = at
+        self.using, self._sketch.gesture = tool, object()
         self._timer.start()
         self._act(lambda: tool.press(at))
 
@@ -70,6 +69,9 @@ class Hand(QObject):
         self._timer.stop()
         if tool := self.using:
             self.using = None
+            if tool is self.tool is self.panner and self._pressed_at is self.at:
+                # A click that pans nothing was probably meant to draw.
+                self._refuse(self.tools[0])
             self._act(tool.release)
 
     def key_pressed(self, event: QKeyEvent) -> bool:
@@ -99,19 +101,24 @@ class Hand(QObject):
             return False
         return True
 
+    def _refuse(self, tool: Tool) -> bool:
+        if tool.refusal:
+            self.refused.emit(tool.refusal)
+        return bool(tool.refusal)
+
     def _hold(self) -> None:
         if (tool := self.using) and (at := self.at) is not None and not self.by_keys:
             self._act(lambda: tool.hold(at))
 
     def _act(self, act: Callable[[], None]) -> None:
-        self._editing = True
+        self.editing = True
         try:
             act()
         finally:
-            self._editing = False
+            self.editing = False
         self.moved.emit()
 
     def _interrupt(self) -> None:
         """Something else changed the data, such as Undo: a move must not write over that."""
-        if not self._editing and isinstance(self.using, Move):
+        if not self.editing and isinstance(self.using, Move):
             self.release()

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from sketchfit.engine.data.dataset import Dataset, Feature, label_order
-from sketchfit.engine.typedefs import Floats, Ints
+from sketchfit.engine.typedefs import Bools, Floats, Ints
 
 Range = tuple[float, float]
 Rows = Ints | slice
@@ -101,7 +101,7 @@ class Lens:
         digits = [math.ceil(-math.log10(abs(step))) for step in self.pixel]
         return np.column_stack([np.round(places[:, k], digits[k]) + 0.0 for k in (0, 1)])
 
-    def contains(self, pixels: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+    def contains(self, pixels: Floats) -> Bools:
         return np.asarray(((pixels >= 0) & (pixels <= self.size)).all(axis=-1))
 
 

@@ -22,6 +22,7 @@ from sketchfit.ui.theme import theme
 _SLICE_SECONDS = 0.006
 _STAMPS_AT_ONCE, _DOTS_AT_ONCE = 1500, 50_000
 _MOST_STAMPS = 60_000  # beyond this many in view, a point is a dot with no shape
+_ROUNDS = 64
 _MOST_LOOKS = 144
 # Up to so many points, each is so many pixels wide.
 _SIZES = ((60, 11.0), (700, 9.0), (3000, 7.0), (12_000, 5.5), (np.inf, 4.0))
@@ -60,7 +61,7 @@ class Picture:
         self._dots = count > _MOST_STAMPS
         if self._dots:
             # Each batch samples the whole table, or the last class in it would hide the others.
-            batches = (part[k::32] for k in range(32) for part in seen)
+            batches = (np.concatenate([part[k::_ROUNDS] for part in seen]) for k in range(_ROUNDS))
         else:
             batches = iter(np.array_split(np.concatenate(seen), 1 + count // _STAMPS_AT_ONCE))
         for rows in batches:
@@ -86,6 +87,8 @@ class Picture:
             if len(come) > (_DOTS_AT_ONCE if self._dots else 3 * _STAMPS_AT_ONCE):
                 self.data = old
                 return False
+            if self._dots:
+                come = come[np.argsort(come % _ROUNDS, kind="stable")]
             self._array[area.top() : area.bottom() + 1, area.left() : area.right() + 1] = 0
         self.data = data
         self._draw(come, area)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QScrollBar, QSlider, QWidget
 
 from sketchfit.engine.data.cells import counted
 from sketchfit.engine.data.dataset import Feature
+from sketchfit.engine.typedefs import Floats
 from sketchfit.ui.actions import action
 from sketchfit.ui.canvas.plane import Plane, extent
 from sketchfit.ui.canvas.readings import shortened, value_text
@@ -121,7 +122,7 @@ class _Hold(QWidget):
         self._canvas.set_plane(replace(self._sketch.plane, held=tuple(held)))
 
 
-def _stops(feature: Feature, values: np.ndarray) -> np.ndarray:
+def _stops(feature: Feature, values: Floats) -> Floats:
     if feature.levels:
         return np.arange(float(len(feature.levels)))
     low, high = extent(values)

@@ -19,7 +19,7 @@ from sketchfit.engine.views.scene import Viewport
 from sketchfit.ui.canvas.axes import mark_axis
 from sketchfit.ui.canvas.hand import KEYBOARD_HELP, Hand
 from sketchfit.ui.canvas.notes import Align, paint_note
-from sketchfit.ui.canvas.plane import Lens, Plane, Range
+from sketchfit.ui.canvas.plane import Lens, Plane, Range, extent
 from sketchfit.ui.canvas.points import PointsItem
 from sketchfit.ui.canvas.readings import prediction_text, shortened, value_text
 from sketchfit.ui.canvas.sketch import Sketch
@@ -45,7 +45,8 @@ class Canvas(Chart):
         self.hand, self.points = Hand(self.sketch, self.pan), PointsItem()
         self.hinting = True
         self.layers: dict[str, tuple[MarkLayer, Figure | None]] = {}
-        self._subject = self._subject_now()
+        self._subject, self._data = self._subject_now(), self.sketch.data
+        self._fitted = True  # until the user pans or zooms
         box.addItem(self.points, ignoreBounds=True)
         box.disableAutoRange()
         box.sigRangeChanged.connect(self._look_again)
@@ -78,6 +79,7 @@ class Canvas(Chart):
         alike = plain and 0.4 < (across[1] - across[0]) / (up[1] - up[0]) < 2.5
         self.view_box.setAspectLocked(alike)
         self._show_ranges(across, up)
+        self._fitted = True
 
     def pan(self, pixels: Floats) -> None:
         lens = self.sketch.lens
@@ -206,9 +208,17 @@ class Canvas(Chart):
             max(1e-12 * abs(a), 1e-150) < b - a < 1e150 for a, b in ((left, right), (bottom, top))
         ):
             self._show_ranges((left, right), (bottom, top))
+            self._fitted = False
 
     def _show_ranges(self, across: Range, up: Range) -> None:
         self.view_box.setRange(xRange=across, yRange=up, padding=0)
+
+    def _reveal(self) -> None:
+        """Bring a typed or restored point into view, unless the user has chosen the view."""
+        if self._fitted and not self.hand.using and len(data := self.sketch.data):
+            corners = np.array([extent(values) for values in self.sketch.plane.places(data)])
+            if not self.sketch.lens.contains(np.transpose(self.sketch.lens.pixels(*corners))).all():
+                self.fit()
 
     def _subject_now(self) -> tuple[object, ...]:
         """When this changes, the old view of the data means nothing."""
@@ -218,10 +228,12 @@ class Canvas(Chart):
     @Slot()
     def _follow_data(self) -> None:
         subject, before = self._subject_now(), self._subject
-        self._subject = subject
+        self._subject, shown, self._data = subject, self._data, self.sketch.data
         if subject != before:
             self.set_plane(Plane.of(self.sketch.data), fit=True)
         else:
+            if self.sketch.data is not shown and not self.hand.editing:
+                self._reveal()
             self._show_points()
         self.hinting &= self._session.document.work.authored is None
 
