@@ -78,11 +78,8 @@ class CanvasPanel(QWidget):
             spacing=1,
         )
         strip.setStretchFactor(self.legend, 1)
-        card = QFrame()
-        card.setProperty("role", "card")
-        card.setLayout(column(canvas, self.footer, spacing=0, margin=4))
-        layout = column(strip, card, self.slicer, spacing=4)
-        layout.setStretchFactor(card, 1)
+        layout = column(strip, canvas, self.footer, self.slicer, spacing=0, margin=2)
+        layout.setStretchFactor(canvas, 1)
         self.setLayout(layout)
         self.setFocusProxy(canvas)
         canvas.plane_changed.connect(self._arrange)

@@ -45,7 +45,9 @@ class Slicer(QWidget):
         reset = action(self, "slice_reset", "Typical values", self._reset, "restore", tip=tip)
         across, up = plain_label("Across", "muted"), plain_label("Up", "muted")
         top = row(across, self.axes[0], up, self.axes[1], self.note, tool_button(reset))
-        self.setLayout(column(top, row(*self.holds, spacing=16), self.scroller, spacing=2))
+        self.setLayout(
+            column(top, row(*self.holds, spacing=16), self.scroller, spacing=2, margin=4)
+        )
         canvas.plane_changed.connect(self._follow)
         self._follow()
 
