@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class Example:
     test_share: float = 0.0
     views: tuple[str, ...] = ()
     race: bool = False
+    thumbnail: Literal["fit", "path"] = "fit"  # the model on its points, or the weights' descent
     text: str = field(default="", repr=False)
 
     @property
