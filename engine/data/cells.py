@@ -23,6 +23,11 @@ def restored(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell
 
 
+def unwrapped(cell: str) -> str:
+    """A name or label without the guard that `inert` adds, or single quotes around it."""
+    return cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == "'" else restored(cell)
+
+
 def tidy(text: str) -> str:
     """With single spaces inside and none around."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())

@@ -11,6 +11,7 @@ from sketchfit.engine.data.cells import counted, quoted
 from sketchfit.engine.data.table import ReadingOptions, Table
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.grid import Gatherer, Grid, check_size
+from sketchfit.engine.readers.orange import Declaration
 from sketchfit.engine.readers.roles import table_from_grid
 from sketchfit.engine.readers.text import Text
 
@@ -38,11 +39,10 @@ def read_arff(text: Text, options: ReadingOptions) -> Table:
         check_size(len(numbers), len(names))
         for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
             column.add_cells(cells)
-    grid = Grid(names, [column.cells() for column in columns], np.array(numbers), [])
+    declared = {j: Declaration(labels=bool(own)) for j, own in enumerate(levels)}
+    grid = Grid(names, [column.cells() for column in columns], np.array(numbers), [], declared)
     found = ReadingOptions(encoding=text.encoding, decimal=".", day_first=options.day_first)
-    table = table_from_grid(
-        text.name, grid, found, text.progress, {j for j, own in enumerate(levels) if own}
-    )
+    table = table_from_grid(text.name, grid, found, text.progress)
     return replace(table, options=replace(table.options, decimal=None, header=None))
 
 

@@ -8,14 +8,11 @@ from sketchfit.engine.data.cells import counted
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.extra_rows import SUMMARY, drop_extra_rows
 from sketchfit.engine.readers.grid import Cell, Gatherer, Grid, check_size
-from sketchfit.engine.readers.layout import Layout, Row, is_comment, shape_of
+from sketchfit.engine.readers.layout import Layout
+from sketchfit.engine.readers.rows import Row, is_blank, is_comment, shape_of
 from sketchfit.engine.typedefs import Ints
 
 MOST_FOOTER_LINES = 50
-
-
-def is_blank(cells: list[Cell]) -> bool:
-    return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
 
 
 class Body:
@@ -67,7 +64,9 @@ class Body:
             notes.append(f"Skipped the footer from line {first.line:,}: {first.shown}.")
         columns = [column.cells() for column in self.columns]
         self.columns = []
-        grid = Grid(self.layout.names, columns, np.concatenate(self._lines), notes)
+        grid = Grid(
+            self.layout.names, columns, np.concatenate(self._lines), notes, self.layout.declared
+        )
         drop_extra_rows(grid)
         return grid
 

@@ -48,6 +48,8 @@ def parse_date(cell: str) -> tuple[float | None, float | None] | None:
             return days, days
         except ValueError:
             pass
+    if quarter := re.fullmatch("([12][0-9]{3})[- ]?Q([1-4])", cell):
+        return parse_date(f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}-01")
     for form in _FORMS:
         if match := form.fullmatch(cell):
             parts = match.groupdict()

@@ -10,12 +10,13 @@ import numpy as np
 
 from sketchfit.engine.data.table import ReadingOptions, Table
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.readers.body import Body, is_blank
+from sketchfit.engine.readers.body import Body
 from sketchfit.engine.readers.decimals import evidence
 from sketchfit.engine.readers.dialect import find_delimiter, split_rows
 from sketchfit.engine.readers.grid import Cell, Gatherer, check_size
 from sketchfit.engine.readers.layout import HEAD_ROWS, find_layout
 from sketchfit.engine.readers.roles import table_from_grid
+from sketchfit.engine.readers.rows import is_blank
 from sketchfit.engine.readers.text import BLOCK, Text
 
 HEAD = 2**15
@@ -42,7 +43,7 @@ def read_delimited(text: Text, options: ReadingOptions) -> Table:
     _refuse_if_too_long(text, head, layout.width)
     body = Body(layout)
     body.add(rows[layout.start :])
-    gather_rest(text, body, skipped + head.count("\n") + 1, delimiter, options.decimal)
+    _gather_rest(text, body, skipped + head.count("\n") + 1, delimiter, options.decimal)
     found = replace(options, delimiter=delimiter, encoding=text.encoding)
     return table_from_grid(
         text.name, body.grid(), replace(found, skip_rows=layout.skipped_lines), text.progress
@@ -69,7 +70,7 @@ def _refuse_if_too_long(text: Text, head: str, width: int) -> None:
                 check_size(count - HEAD_ROWS, width)
 
 
-def gather_rest(text: Text, body: Body, line: int, delimiter: str, decimal: str | None) -> None:
+def _gather_rest(text: Text, body: Body, line: int, delimiter: str, decimal: str | None) -> None:
     """Past the head, plain numbers are converted in bulk and only other cells are kept as text."""
     blocks = text.blocks(max(BLOCK, 2**14 * min(len(body.columns), 2000)))
     if (first := next(blocks, None)) is None:

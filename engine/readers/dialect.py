@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.readers.layout import Row
 from sketchfit.engine.readers.numbers import parse_number
+from sketchfit.engine.readers.rows import Row
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPACES}
@@ -38,7 +38,7 @@ def find_delimiter(head: str, decimal: str | None) -> str:
     if len(common) > 1:
         from clevercsv import Detector
 
-        dialect = Detector().detect("\n".join(lines), delimiters=common)
+        dialect = Detector().detect("\n".join(lines).replace("\0", ""), delimiters=common)
         found = dialect and dialect.delimiter
         # Commas beside another delimiter, and only ever between digits, are part of numbers.
         in_numbers = not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
@@ -47,7 +47,7 @@ def find_delimiter(head: str, decimal: str | None) -> str:
     aligned = spaced > 1 and count >= 0.7 * len(lines)
     if not common:
         absent = [mark for mark in "\t;,|" if mark in lines[0]]
-        numeric = any(parse_number(cell) for cell in lines[-1].split())
+        numeric = 2 * sum(any(map(parse_number, line.split())) for line in lines) >= len(lines)
         return absent[0] if absent else SPACES if aligned and numeric else ","
     cells = [cell.strip() for line in lines for cell in line.split(common[0])]
     run_together = sum(1 for c in cells if _NUMBERS_APART.fullmatch(c) and not parse_number(c))
@@ -76,6 +76,7 @@ def split_rows(block: str, first_line: int, delimiter: str) -> Iterator[Row]:
 
 
 def _prepared(line: str, delimiter: str) -> str:
-    if line.startswith(("# ", "% ")) and line.count('"') % 2:  # a quote in a comment opens nothing
+    # In a comment, or where spaces divide the cells, a quote never reaches the next line.
+    if (delimiter == SPACES or line.startswith(("# ", "% "))) and line.count('"') % 2:
         line = line.replace('"', "'")
     return line.replace("\t", " ").strip() + "\n" if delimiter == SPACES else line

@@ -6,7 +6,7 @@ import numpy as np
 
 from sketchfit.engine.data.cells import counted, quoted
 from sketchfit.engine.readers.grid import MANY_WORDS, Cells, Grid
-from sketchfit.engine.readers.layout import shape_of
+from sketchfit.engine.readers.rows import shape_of
 from sketchfit.engine.typedefs import Bools, Floats, Ints
 
 _TOTALS = r"(?:grand |sub-?|overall )?totals?|sum|summe|gesamt(?:summe)?|totale|totaal|suma|somme|合计|合計"

@@ -14,7 +14,6 @@ from sketchfit.engine.readers.arff import is_arff, read_arff
 from sketchfit.engine.readers.delimited import read_delimited
 from sketchfit.engine.readers.dialect import DELIMITER_NAMES
 from sketchfit.engine.readers.libsvm import is_libsvm, read_libsvm
-from sketchfit.engine.readers.orange import is_orange, read_orange
 from sketchfit.engine.readers.text import Text, open_text, pasted_text, unwatched
 from sketchfit.engine.typedefs import Progress
 
@@ -147,8 +146,6 @@ def _read_text(text: Text, options: ReadingOptions) -> Table:
         text.stream.seek(0)
     if is_arff(start):
         return read_arff(text, options)
-    if options.delimiter in (None, "\t") and not options.skip_rows and is_orange(start):
-        return read_orange(text, options)
     if options.delimiter is None and is_libsvm(start):
         return read_libsvm(text)
     return read_delimited(text, options)

@@ -1,7 +1,7 @@
 """A file's cells, gathered column by column before anything is known of what they mean."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -11,6 +11,7 @@ import numpy as np
 from sketchfit.engine.data.limits import MAX_COLUMNS, MAX_ROWS, check_memory
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.numbers import Written, is_missing_number, parse_number
+from sketchfit.engine.readers.orange import Declaration
 from sketchfit.engine.typedefs import Bools, Floats, Ints
 
 Cell = str | float  # a workbook's numbers arrive as floats
@@ -135,6 +136,7 @@ class Grid:
     columns: list[Cells]
     lines: Ints  # each row's line in the file
     notes: list[str]
+    declared: Mapping[int, Declaration]  # by column
 
     def keep(self, rows: Bools) -> None:
         if not rows.all():

@@ -10,11 +10,12 @@ import numpy as np
 from sketchfit.engine.data.cells import (
     PLAIN_NUMBER,
     counted,
+    date_text,
     fold,
     label_text,
     listed,
     quoted,
-    restored,
+    unwrapped,
 )
 from sketchfit.engine.data.columns import Column, category, is_whole, level_indices
 from sketchfit.engine.data.selection import MOST_NUMBERED_CLASSES
@@ -53,7 +54,7 @@ def labels(cells: Cells, name: str, missing: set[str] | None = None) -> Column:
     """The cells as a category, whatever they look like."""
     if missing is None:
         missing = MISSING_LABELS if "+" in cells.words else MISSING_LABELS | {"-", "--", "—", "–"}
-    texts = [None if word in missing else restored(word) for word in cells.words]
+    texts = [None if word in missing else unwrapped(word) for word in cells.words]
     codes = np.full(len(cells.numbers), -1)
     codes[cells.rows] = cells.codes
     if cells.typed_count:
@@ -117,7 +118,11 @@ def _dates(grid: Grid, cells: Cells, name: str, day_first: bool | None) -> Colum
     if day_first is None and by_day != by_month:
         day_first = by_day.count(None) < by_month.count(None)
         only_one_way = {date.index(None) for date in dates if date.count(None) == 1}
-        if len(only_one_way) != 1:
+        monthly = [_are_month_starts(by_day), _are_month_starts(by_month)]
+        if not only_one_way and any(monthly):
+            day_first = monthly[0]
+            grid.notes.append(f"Read the dates in {quoted(name)} as the first of each month.")
+        elif len(only_one_way) != 1:
             word, line = grid.cite(cells, next(i for i, d in enumerate(dates) if d[0] != d[1]))
             fault = (
                 f"The dates in {quoted(name)}, such as {quoted(word)} on line {line:,}, could have "
@@ -126,6 +131,12 @@ def _dates(grid: Grid, cells: Cells, name: str, day_first: bool | None) -> Colum
             return _unreadable(grid, cells, name, fault)
     per_word = by_day if day_first else by_month
     return _with_strays(grid, cells, Column(name, "date", cells.spread(per_word)), per_word)
+
+
+def _are_month_starts(days: list[float | None]) -> bool:
+    """More than a year of them is a monthly series, not twelve days of every January."""
+    dates = [date_text(day) for day in days if day is not None]
+    return len(dates) > 12 and all(date.endswith("-01") for date in dates)
 
 
 def _with_strays(

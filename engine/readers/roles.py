@@ -1,12 +1,11 @@
 """Which columns are worth learning from, and which only number, name or describe the rows."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from sketchfit.engine.data.cells import counted, quoted
+from sketchfit.engine.data.cells import counted, listed, quoted
 from sketchfit.engine.data.columns import Column, distinct_names, is_whole
 from sketchfit.engine.data.limits import MAX_MAGNITUDE
 from sketchfit.engine.data.matching import has_huge
@@ -15,6 +14,7 @@ from sketchfit.engine.errors import InputError
 from sketchfit.engine.readers.decimals import decimal_marks
 from sketchfit.engine.readers.grid import Grid
 from sketchfit.engine.readers.kinds import MOST_LEVELS, declared_category, read_column
+from sketchfit.engine.readers.orange import Declaration
 from sketchfit.engine.typedefs import Progress
 
 # The column in which saved points keep their side of the hold-out.
@@ -29,16 +29,8 @@ _INDEX_NAME = re.compile(
 _REMARK_NAME = re.compile(r"comments?|notes?|remarks?|description", re.IGNORECASE)
 
 
-def table_from_grid(
-    name: str,
-    grid: Grid,
-    options: ReadingOptions,
-    progress: Progress,
-    declared_labels: Collection[int] = (),
-) -> Table:
-    """`options` are those in effect so far; the decimal mark is settled here.
-
-    `declared_labels` are the positions of the columns that the file says are categories."""
+def table_from_grid(name: str, grid: Grid, options: ReadingOptions, progress: Progress) -> Table:
+    """`options` are those in effect so far; the decimal mark is settled here."""
     given = grid.names or [""] * len(grid.columns)
     kept = [j for j, cells in enumerate(grid.columns) if given[j] or cells.filled().any()]
     given, grid.columns = [given[j] for j in kept], [grid.columns[j] for j in kept]
@@ -49,26 +41,29 @@ def table_from_grid(
         grid.notes.append("Read commas in numbers as decimal marks.")
     names = distinct_names(given)
     columns: list[Column] = []
+    target = None
     for j, column_name, mark in zip(kept, names, marks, strict=True):
-        # Popping lets each column's cells go as soon as its values are made.
-        cells = grid.columns.pop(0)
         progress(0.9 + 0.1 * len(columns) / len(kept))
-        if j in declared_labels:
-            columns.append(declared_category(cells, column_name))
+        cells = grid.columns.pop(0)  # so that they are freed as soon as their values are made
+        declared = grid.declared.get(j, Declaration())
+        if declared.labels:
+            column = declared_category(cells, column_name)
         else:
-            columns.append(read_column(grid, cells, column_name, mark, options.day_first))
-    grid.notes += [
-        f"Renamed a second {quoted(old)} to {quoted(new)}."
-        for old, new in zip(given, names, strict=True)
-        if old and old != new
-    ]
+            column = read_column(grid, cells, column_name, mark, options.day_first)
+        if declared.target and target is None:
+            target = column_name
+        elif declared.left_out:
+            column = replace(column, left_out=declared.left_out)
+        columns.append(column)
+    if renamed := [new for old, new in zip(given, names, strict=True) if old and old != new]:
+        grid.notes.append(f"Numbered the names that repeat: {listed(renamed, 5)}.")
     if grid.names is None:
         # In a short or narrow table with no header, 1, 2, 3 is more likely x than a row number.
         large = len(grid.lines) >= 20 and len(names) > 3
         given = [""] * large + names[large:]
     decimal = None if len(set(marks)) != 1 else marks[0]
     options = replace(options, decimal=decimal, header=grid.names is not None)
-    return table_from(name, columns, grid.notes, given, options)
+    return replace(table_from(name, columns, grid.notes, given, options), stated_target=target)
 
 
 def table_from(

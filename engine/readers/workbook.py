@@ -11,11 +11,12 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from sketchfit.engine.data.cells import fold, listed, quoted
 from sketchfit.engine.data.table import ReadingOptions, Table
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.readers.body import Body, is_blank
+from sketchfit.engine.readers.body import Body
 from sketchfit.engine.readers.damage import damage_reported
 from sketchfit.engine.readers.grid import Cell, check_size
-from sketchfit.engine.readers.layout import HEAD_ROWS, Row, find_layout
+from sketchfit.engine.readers.layout import HEAD_ROWS, find_layout
 from sketchfit.engine.readers.roles import table_from_grid
+from sketchfit.engine.readers.rows import Row, is_blank
 from sketchfit.engine.typedefs import Progress
 
 

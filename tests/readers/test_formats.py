@@ -163,6 +163,7 @@ def test_orange_roles():
     )
     assert (table.default_target, table.default_features()) == ("k", ["x", "code"])
     assert table.dataset().features[1].levels == ("7", "8")
+    assert read_pasted("Title\nx;k\nc;d\n;\n1;7\n2;8\n").column("k").levels == (7, 8)
     assert len(read_pasted("p\tq\nc\td\nc\tm\nd\td\n")) == 3  # letters, not declarations
 
 

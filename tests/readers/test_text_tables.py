@@ -42,9 +42,14 @@ SAME = {
     "padded title": "Prices by city,,\nSamples:,4,\n,,\n" + CLEAN,
     "comments": '# one "odd, comment\n# a,b,c\n' + under_header(ROWS[0], "# aside", *ROWS[1:]),
     "long preamble": "# a line of licence text, and then some more of it\n" * 2000 + CLEAN,
+    "page of description": "; About\n; Made in 2020, by us, for you, with care\n;\n; Cite it\n"
+    + CLEAN,
+    "rule under the header": under_header("------,----,----", *ROWS),
+    "single quotes": CLEAN.replace("city", "'city'").replace("Lima", "'Lima'"),
     "header in a comment": "# " + CLEAN,
     "group names": ",Measured,Measured\n" + CLEAN,
     "units row": under_header("-,mm,EUR", *ROWS),
+    "no units": under_header("-,-,-", *ROWS),
     "sparse units row": under_header(",(mm),", *ROWS),
     "blank rows": under_header("", *ROWS[:2], ",,", "  ", *ROWS[2:], "", ",,"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -138,6 +143,13 @@ def test_what_was_skipped_is_said(name):
         ("x,loss\n1,partial\n2,none\n3,total\n", ["x", "loss"], 3),
         ("x,y,kind\n1,1,a\n2,2,a\n3,3,a\n6,6,b\n", ["x", "y", "kind"], 4),
         ('x,note\n1,"two\nlines, here"\n2,b\n', ["x", "note"], 2),
+        (
+            'Set 1\nby us in 2020\nsee the "book\nfor more of it\n1 2\nthat is all here\nthe end is near\n'
+            + "1 2\n" * 12,
+            ["c1", "c2"],
+            12,
+        ),
+        ("k,a,b\np,,\nq,,\nr,1,2\ns,3,5\n", ["k", "a", "b"], 4),
         ("3 10:30\n4 11:45\n", ["c1", "c2"], 2),
     ],
 )
@@ -243,6 +255,14 @@ def test_many_cells_that_are_not_numbers_do_not_make_a_category_silently():
 def test_dates_are_days_from_1970(cells):
     column = first_column(*cells)
     assert (column.kind, column.values.tolist()) == ("date", [19724, 19807])
+
+
+def test_months_and_quarters():
+    assert (
+        first_column(*(f"{1 + i % 12}/1/{2020 + i // 12}" for i in range(14))).texts()[1]
+        == "2020-02-01"
+    )
+    assert first_column("1974Q1", "1974Q2", "1974Q3").texts()[2] == "1974-07-01"
 
 
 def test_ambiguous_dates_are_not_guessed():
