@@ -6,7 +6,7 @@ Only the support vectors have a β other than zero. More than two classes get on
 pair of classes, and the machines vote.
 """
 
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.maths.kernels import KernelName
@@ -19,7 +19,6 @@ from sketchfit.engine.training.model import Model
 class SVM(Model):
     name = "svm"
     title = "Support vector machine"
-    watchable: ClassVar = {}
     speed = 25
 
     kernel: Annotated[

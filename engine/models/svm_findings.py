@@ -48,19 +48,19 @@ def _inseparable(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
 
 def _unfinished(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
     """Not said of a step limit that the user chose."""
-    model = learner.model
+    model, largest = learner.model, learner.solver.gram.largest
     stalled = snapshot.outcome == "stalled"
     if not stalled and (
         snapshot.status != "step-limit" or model.steps is not None or not learner.tol
     ):
         return None
-    if model.scale == "none" and learner.largest_value > 1e3:
-        cause, fix = f"unscaled, the kernel's values reach {learner.largest_value:.3g}", _SCALE
+    if model.scale == "none" and largest > 1e3:
+        cause, fix = f"unscaled, the kernel's values reach {largest:.3g}", _SCALE
     elif learner.hard:
         cause, fix = "the classes all but touch", Fix("Use a soft margin", {"hard_margin": False})
     else:
-        cause = f"C = {model.C:g} is high for kernel values of up to {learner.largest_value:.3g}"
-        fix = _use_c(min(model.C / 10, 100 * learner.spread / learner.largest_value))
+        cause = f"C = {model.C:g} is high for kernel values of up to {largest:.3g}"
+        fix = _use_c(min(model.C / 10, 100 * learner.spread / largest))
     if stalled:
         return Finding("stalled", f"Rounding hides the optimum: {cause}.", fix)
     return Finding("slow", f"Not converged after {snapshot.step:,} pairs: {cause}.", fix)

@@ -130,11 +130,8 @@ class SvmLearner(Learner[SmoState]):
                 return None
         elif state.outcome != "converged":
             return state.outcome
-        # Residuals are running sums. Made of huge terms, they cannot vouch for an optimum.
-        rounding = np.finfo(float).eps * np.abs(state.beta).max() * self.largest_value
-        return (
-            "stalled" if rounding > max(self.tol, _USUAL_TOLERANCE) * self.spread else "converged"
-        )
+        allowed = max(self.tol, _USUAL_TOLERANCE) * self.spread
+        return "stalled" if self.solver.rounding(state.beta) > allowed else "converged"
 
     def chosen(self, state: SmoState) -> dict[str, Any]:
         gamma = {"gamma": self.gamma} if self.model.applies("gamma") else {}
@@ -190,15 +187,10 @@ class SvmLearner(Learner[SmoState]):
                 "Set --coef0 to 0 or more, or use a soft margin."
             )
         x = x - self.origin if model.kernel == "linear" else x
-        with np.errstate(over="ignore"):
-            gram = Gram.of(model.kernel, x, self.gamma, abs(model.coef0), model.degree)
-            bounded = model.kernel in ("rbf", "sigmoid")
-            self.largest_value = 1.0 if bounded else float(gram.diagonal().max())
-        if not self.largest_value <= _LARGEST_KERNEL_VALUE:
+        gram = Gram.of(model.kernel, x, self.gamma, model.coef0, model.degree)
+        if not gram.largest <= _LARGEST_KERNEL_VALUE:
             raise InputError(
                 "The kernel's values are too large to work with. "
                 "Scale the inputs (--scale standard), or lower --gamma or --degree."
             )
-        if model.coef0 < 0:
-            return Gram.of(model.kernel, x, self.gamma, model.coef0, model.degree)
         return gram

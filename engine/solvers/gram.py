@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self, get_args
 
 import numpy as np
@@ -42,6 +43,14 @@ class Gram:
 
     def diagonal(self) -> Floats:
         return self._to_kernel(np.einsum("ij,ij->i", self.left, self.right))
+
+    @cached_property
+    def largest(self) -> float:
+        """No value is further from zero than this."""
+        if self.name in ("rbf", "sigmoid"):
+            return 1.0
+        sizes = replace(self, left=np.abs(self.left), right=np.abs(self.right))
+        return float(sizes.diagonal().max())
 
     def single_rounding(self) -> float:
         """About how far single precision could move an entry of Kβ, where no |β| is above 1."""

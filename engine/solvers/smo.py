@@ -90,11 +90,12 @@ def take_steps(
         for place in range(len(move)):
             last_move[place] = move[place]
 
-        beta[i] = _moved(beta[i], delta, ceiling)
-        beta[j] = _moved(beta[j], -delta, floor)
+        new_i, new_j = _moved(beta[i], delta, ceiling), _moved(beta[j], -delta, floor)
+        # By the changes as rounded, not by δ, or millions of steps would drift away from β.
+        _update_residuals(residuals, new_i - beta[i], row_i, new_j - beta[j], row_j)
+        beta[i], beta[j] = new_i, new_j
         rise[i], fall[i] = _directions(beta[i], low[i], high[i], epsilon)
         rise[j], fall[j] = _directions(beta[j], low[j], high[j], epsilon)
-        _update_residuals(residuals, delta, row_i, row_j)
         objective -= delta * (slope - delta * curvature / 2)
         objectives[step] = objective
     return len(objectives), loads, False
@@ -140,9 +141,11 @@ def _best_partner(
 
 
 @compiled
-def _update_residuals(residuals: Floats, delta: float, raised: Floats, lowered: Floats) -> None:
+def _update_residuals(
+    residuals: Floats, change_i: float, row_i: Floats, change_j: float, row_j: Floats
+) -> None:
     for k in range(len(residuals)):
-        residuals[k] -= delta * (raised[k] - lowered[k])
+        residuals[k] -= change_i * row_i[k] + change_j * row_j[k]
 
 
 @compiled

@@ -28,7 +28,7 @@ _FIRST_REVIEW = 500  # steps
 _SLICE = 2e6
 _OVERHEAD = 3e4
 # A margin thinner than this share of the data's radius is lost in rounding.
-THINNEST_MARGIN = 1e-6
+_THINNEST_MARGIN = 1e-6
 
 
 @dataclass(kw_only=True)
@@ -44,7 +44,7 @@ class SmoState(State):
     beta_before: Floats = field(default_factory=lambda: np.zeros(0))  # of the working set
     round_tolerance: float = 0.0
     round_began: int = 0
-    next_review: int = 0  # the step at which to ask whether the round should end
+    round_ends: int = 0  # at this step, unless it is then found better to go on
     spread_rows: int = 0
     last_machine: int = -1  # the one that `last_move` was in, if any
     last_move: Floats = field(default_factory=lambda: np.zeros(len(Move._fields)))
@@ -102,23 +102,30 @@ class Smo:
             self._spread(ahead, residuals)
         return residuals
 
+    def rounding(self, beta: Floats) -> float:
+        """A violation so small that the step to mend it would be lost in β's last digit."""
+        return 2e-15 * float(np.abs(beta).max()) * self.gram.largest
+
     def _choose(self, state: SmoState) -> float:
         dual = self.duals[state.machine]
         beta, residuals = state.beta[dual.span], state.residuals[dual.span]
+        hard = math.isinf(dual.C)
+        radius = math.sqrt(self._gram_of(state.machine).largest) if hard else 0.0
+        if hard and dual.widest_margin(beta, residuals) <= _THINNEST_MARGIN * radius:
+            state.outcome = "inseparable"
+            return 0.0
         rising, falling = dual.directions(beta, residuals)
-        violation = float(rising.max() - falling.min())
         # `take_steps` ranks residuals by all but their last few digits.
-        tolerance = max(self.tolerance, 2e-14 * len(beta) * abs(float(rising.max())))
-        if violation <= tolerance:
+        blur = 2e-14 * len(beta) * abs(float(rising.max()))
+        tolerance = max(self.tolerance, blur, self.rounding(beta))
+        if rising.max() - falling.min() <= tolerance:
             self._next_machine(state)
             return 0.0
-        state.round_began, state.next_review = state.step, state.step + _FIRST_REVIEW
-        if math.isinf(dual.C):
-            state.next_review = state.step + 16 + (state.step - state.machine_began) // 8
-            if beta.any() and self._pull_apart(state):
-                rising, falling = dual.directions(beta, residuals)
-            if state.outcome:
-                return 0.0
+        state.round_began, state.round_ends = state.step, state.step + _FIRST_REVIEW
+        if hard:
+            state.round_ends = state.step + 16 + (state.step - state.machine_began) // 8
+            self._pull_apart(state)
+            rising, falling = dual.directions(beta, residuals)
         state.working = np.flatnonzero(_in_play(rising, falling) | (len(beta) <= _ALWAYS_WHOLE))
         state.working_residuals, state.beta_before = residuals[state.working], beta[state.working]
         state.phase, state.round_tolerance = "step", tolerance / 1.1
@@ -130,7 +137,7 @@ class Smo:
         else:
             state.machine, state.machine_began = state.machine + 1, state.step
 
-    def _pull_apart(self, state: SmoState) -> bool:
+    def _pull_apart(self, state: SmoState) -> None:
         """With no bound on α, give β its best length, Σα/‖w‖² times what it has.
 
         If the classes overlap, the dual falls for ever. Pairs alone would take millions of steps
@@ -138,22 +145,17 @@ class Smo:
         """
         dual = self.duals[state.machine]
         beta, residuals = state.beta[dual.span], state.residuals[dual.span]
-        radius = math.sqrt(self._gram_of(state.machine).diagonal().max())
-        if dual.widest_margin(beta, residuals) <= THINNEST_MARGIN * radius:
-            state.outcome = "inseparable"
-            return False
-        factor = float(np.abs(beta).sum()) / dual.squared_norm(beta, residuals)
-        if 0.5 < factor < 1.2:
-            return False
-        before = dual.objective(beta, residuals)
-        dual.stretch(beta, residuals, factor)
-        state.objective += dual.objective(beta, residuals) - before
-        return True
+        total = float(np.abs(beta).sum())
+        factor = total / dual.squared_norm(beta, residuals) if total else 1.0
+        if not 0.5 < factor < 1.2:
+            before = dual.objective(beta, residuals)
+            dual.stretch(beta, residuals, factor)
+            state.objective += dual.objective(beta, residuals) - before
 
     def _step(self, state: SmoState, most: int) -> tuple[Floats, float]:
         problem, size = self._subproblem(state), len(state.working)
         step_work, load_work = _step_work(size), size * self.gram.value_work
-        most = min(most, state.next_review - state.step, 1 + int(_SLICE / step_work))
+        most = min(most, state.round_ends - state.step, 1 + int(_SLICE / step_work))
         places = self.duals[state.machine].span.start + state.working
         beta, objectives = state.beta[places], np.empty(most)
         residuals = problem.table[3, :size]
@@ -167,18 +169,18 @@ class Smo:
             state.beta[places], state.objective = beta, float(objectives[taken - 1])
             state.last_move[:2] = state.working[state.last_move[:2].astype(int)]
             state.step, state.progress, state.last_machine = state.step + taken, 0.0, state.machine
-        if optimal or (state.step == state.next_review and self._worth_choosing_again(state)):
+        if optimal or (state.step == state.round_ends and self._worth_choosing_again(state)):
             state.phase = "spread"
-        elif state.step == state.next_review:
-            state.next_review += state.step - state.round_began
+        elif state.step == state.round_ends:
+            state.round_ends += state.step - state.round_began
         return objectives[:taken], taken * step_work + loads * load_work
 
     def _worth_choosing_again(self, state: SmoState) -> bool:
         """Once more work has gone on idle rows than a new round would cost."""
         dual, working = self.duals[state.machine], state.working
-        if math.isinf(dual.C):
-            return True
         beta, residuals = state.beta[dual.span], state.residuals[dual.span].copy()
+        if math.isinf(dual.C) or self.rounding(beta) > 2 * state.round_tolerance:
+            return True
         residuals[working] = state.working_residuals
         active = np.count_nonzero(_in_play(*dual.directions(beta, residuals)[:, working]))
         # Even with none idle, some of the rows left out may by now be needed.
