@@ -120,9 +120,10 @@ def _distinct(values: Floats) -> tuple[Floats, Floats]:
     """The sorted distinct values, and each row's index among them."""
     low, high = (values.min(), values.max()) if len(values) else (np.nan, np.nan)
     if -1024 < low <= high < 1024 and is_whole(values):  # counting is far quicker than sorting
-        offsets = (values - low).astype(np.intp)
+        shifted = values - low
+        offsets = shifted.astype(np.intp)
         used = np.bincount(offsets) > 0
-        codes = values - low if used.all() else (np.cumsum(used) - 1.0)[offsets]
+        codes = shifted if used.all() else (np.cumsum(used) - 1.0)[offsets]
         return np.flatnonzero(used) + low, codes
     present = ~np.isnan(values)
     distinct = np.unique(values[present])

@@ -9,7 +9,7 @@ from sketchfit.engine.readers.grid import MANY_WORDS, Cells, Grid
 from sketchfit.engine.readers.rows import shape_of
 from sketchfit.engine.typedefs import Bools, Floats, Ints
 
-_TOTALS = r"(?:grand |sub-?|overall )?totals?|sum|summe|gesamt(?:summe)?|totale|totaal|suma|somme|合计|合計"
+_TOTALS = "(?:grand |sub-?)?total[es]?|sum|summe|gesamt(?:summe)?|totaal|suma|somme|合计|合計"
 _TOTAL = re.compile(rf"(?:{_TOTALS})(?:\W.{{0,30}})?|.{{1,30}} (?:sub)?total:?", re.IGNORECASE)
 SUMMARY = re.compile(
     rf"(?:{_TOTALS}|mean|average|avg|median|min|max|minimum|maximum|count|std|stdev|sd|all)\W{{0,2}}",

@@ -83,7 +83,7 @@ def _options(
         delimiter = DELIMITER_NAMES.get(delimiter.lower(), delimiter)
         if len(delimiter) != 1 or delimiter in '"\r\n':
             raise InputError(
-                f"--delimiter is one character other than a quote, or tab or space, not {delimiter!r}."
+                f"--delimiter is tab, space or one character but a quote, not {delimiter!r}."
             )
     if decimal not in (None, ".", ","):
         raise InputError(f"--decimal is a point or a comma, not {quoted(str(decimal))}.")

@@ -20,7 +20,8 @@ _WRITTEN = re.compile(
     rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>[+-]?)"
     r"(?P<digits>(?:[0-9]{1,3}(?:[ '’][0-9]{3})+(?![0-9])|[0-9]|[.,][0-9])[0-9.,]*)"
     r"(?:[eEdD](?P<power>[+-][0-9]+)|[eE](?P<bare_power>[0-9]+))?(?P<minus>-?)"
-    r"(?P<after> ?(?:[%‰$€£¥₹₩₽\"]|°? ?[^\W\d_]{1,12}(?:(?<=[a-z])[23])?(?:/[^\W\d_]{1,6}[23]?)?\.?|°))?"
+    r"(?P<after> ?(?:[%‰$€£¥₹₩₽\"]"
+    r"|°? ?[^\W\d_]{1,12}(?:(?<=[a-z])[23])?(?:/[^\W\d_]{1,6}[23]?)?\.?|°))?"
 )
 # For each decimal mark, the digits that make sense with it. Indian grouping is 12,34,567.
 _VALID = {

@@ -96,7 +96,8 @@ def test_workbook(tmp_path):
 def test_opendocument(tmp_path):
     def cell(value):
         if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+            text = f"<text:p>{value}</text:p>"
+            return f'<table:table-cell office:value-type="string">{text}</table:table-cell>'
         return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
 
     rows = "".join(
@@ -114,7 +115,8 @@ def test_parquet(tmp_path):
     name = "x\"; DROP TABLE t; --'"
     for file, first in ("run1", 9), ("run[1]", 1.5):
         duckdb.sql(
-            f"FROM (VALUES ({first}, 'NA', DATE '1970-01-03', [1], true), (NULL, NULL, NULL, [2], false)) "
+            f"FROM (VALUES ({first}, 'NA', DATE '1970-01-03', [1], true), "
+            "(NULL, NULL, NULL, [2], false)) "
             f't("{name.replace(chr(34), chr(34) * 2)}", k, d, list, y)'
         ).write_parquet(str(tmp_path / f"{file}.parquet"))
     table = read_table(tmp_path / "run[1].parquet")
@@ -149,7 +151,8 @@ def test_matlab_row_vectors_cells_and_sparse_matrices(tmp_path):
 
 
 def test_arff():
-    head = "% note\n@RELATION r\n@attribute 'a b' numeric\n@attribute k {no,'y,es'}\n@attribute c {0,1}\n@data\n"
+    head = "% note\n@RELATION r\n@attribute 'a b' numeric\n@attribute k {no,'y,es'}\n"
+    head += "@attribute c {0,1}\n@data\n"
     table = read_pasted(head + "1.5, 'y,es', 1 % aside\n?,no,0\n{0 2,2 1}\n")
     assert table.preview() == [["1.5", "y,es", "1"], ["", "no", "0"], ["2", "no", "1"]]
     assert (table.names[0], table.dataset().classes) == ("a b", (0, 1))

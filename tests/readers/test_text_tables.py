@@ -1,4 +1,4 @@
-"""Text files as people save them give the same table as a clean one, or a message that says why not."""
+"""Text files as people save them give the same table as a clean one, or a clear refusal."""
 
 import math
 
@@ -144,7 +144,7 @@ def test_what_was_skipped_is_said(name):
         ("x,y,kind\n1,1,a\n2,2,a\n3,3,a\n6,6,b\n", ["x", "y", "kind"], 4),
         ('x,note\n1,"two\nlines, here"\n2,b\n', ["x", "note"], 2),
         (
-            'Set 1\nby us in 2020\nsee the "book\nfor more of it\n1 2\nthat is all here\nthe end is near\n'
+            'Set 1\nby us in 2020\nsee the "book\nfor more of it\n1 2\nthat is all\nthe very end\n'
             + "1 2\n" * 12,
             ["c1", "c2"],
             12,
