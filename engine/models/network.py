@@ -13,6 +13,7 @@ from sketchfit.engine.data.limits import check_memory
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.maths.activations import ACTIVATIONS, GAINS, Activation
 from sketchfit.engine.models import diagnosis
+from sketchfit.engine.models.noise import noise_share
 from sketchfit.engine.models.weighted import (
     BATCH,
     COST,
@@ -35,6 +36,7 @@ from sketchfit.engine.prediction.stages import Activate, Stage
 from sketchfit.engine.settings import Setting
 from sketchfit.engine.solvers.backprop import CHUNK, Rows
 from sketchfit.engine.solvers.early_stopping import EarlyStopping, EarlyStoppingState
+from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.solvers.optimisers import ADAM, GD, OPTIMISERS, RMSPROP, Optimiser, Rule
 from sketchfit.engine.solvers.state import Solver, WeightState
 from sketchfit.engine.training.findings import Finding, Fix
@@ -161,19 +163,22 @@ class NetworkLearner(Learner[WeightState]):
             self.shift, self.spread = float(train.y.mean()), float(train.y.std()) or 1.0
             train, test = (Rows(x, (y - self.shift) / self.spread) for x, y in (train, test))
         objective = objective_for(model, self.problem, train, test, model.layers)
-        # The more inputs there are for each row, the more a network can learn by heart.
-        usual_l2 = objective.factor * 0.01 * min(train.x.shape[1], 10) ** 2 / 4 / len(train.y)
         self.objective = replace(
             objective,
             activation=ACTIVATIONS.index(model.activation),
             l1=model.l1 / self.spread**2,
-            l2=usual_l2 if model.l2 is None else model.l2 / self.spread**2,
+            l2=self._usual_l2(objective) if model.l2 is None else model.l2 / self.spread**2,
         )
         self.minimiser = NetworkMinimiser(model, self.objective)
         self.step_limit = self.minimiser.step_limit
         self.solver: Solver[Any] = self.minimiser.solver
         if model.early_stopping:
             self.solver = EarlyStopping(self.objective, self.solver, model.patience)
+
+    def _usual_l2(self, objective: Objective) -> float:
+        """Noise is what a network should not learn; more inputs and fewer rows make that easier."""
+        noise = max(noise_share(objective.train, self.problem.classes is not None), 0.01)
+        return objective.factor * noise * min(objective.sizes[0], 10) ** 2 / 8 / objective.rows
 
     def first_weights(self) -> Floats:
         """Random, so that neurons differ; sized so that signals neither fade nor grow."""

@@ -77,11 +77,11 @@ class RBFNetwork(WeightedModel):
             high=1e100,
             slider=(0.02, 5),
             log=True,
-            automatic="the gap between centres",
+            automatic="from the gap between centres",
         ),
     ] = None
     l1: Annotated[float, replace(L1, group="advanced")] = 0.0
-    l2: Annotated[float, L2] = 1e-5
+    l2: Annotated[float, L2] = 1e-6
     cost: Annotated[Cost, COST] = "mse"
     rate_share: Annotated[float, RATE_SHARE] = 0.5
 
@@ -104,7 +104,7 @@ class RbfLearner(Learner[RbfState]):
         self.model, self.problem = model, prepare(data, model.scale)
         self.cost_name = "Cost" if self.problem.classes is None else "Log loss"
         rows = len(self.problem.train.y)
-        self.count = model.centres or min(max(round(1.5 * math.sqrt(rows)), 3), 100)
+        self.count = model.centres or min(max(round(2 * math.sqrt(rows)), 3), 100)
         check_memory(
             len(data) * self.count, f"{len(data):,} rows of {self.count:,} bumps", "Use fewer."
         )
@@ -239,7 +239,9 @@ class RbfLearner(Learner[RbfState]):
         return self.problem.train, self.problem.test
 
     def _width(self, centres: Floats) -> float:
-        return self.model.width or self._spacing(centres)
+        # With more features, rows lie further from every centre, so the bumps must reach further.
+        reach = min(max(math.sqrt(centres.shape[1] / 2), 1), 2)
+        return self.model.width or reach * self._spacing(centres)
 
     def _spacing(self, centres: Floats) -> float:
         """The mean distance from a centre to its three nearest neighbours."""

@@ -6,13 +6,18 @@ k-means++ picks the first centres from the rows, each with a chance in proportio
 distance from those already picked. Each step then moves every centre to the mean of its rows.
 """
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sketchfit.engine.maths.compiled import compiled
 from sketchfit.engine.typedefs import Floats
 
+Number = TypeVar("Number", bound=np.generic)
 
-def sample(x: Floats, most: int, seed: int) -> Floats:
+
+def sample(x: NDArray[Number], most: int, seed: int) -> NDArray[Number]:
     """At most this many rows: a few hundred a centre place the centres as well as millions do."""
     if len(x) <= most:
         return x
