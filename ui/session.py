@@ -141,10 +141,11 @@ class Session(QObject):
     def unpin(self, name: str | None = None) -> None:
         self._send(lambda worker: worker.lab.unpin(name))
 
-    def race(self) -> None:
+    def race(self, play: bool = True) -> None:
         self._send(lambda worker: worker.lab.race())
-        self.views_asked.emit(("surface",))
-        self.play()
+        if play:
+            self.views_asked.emit(("surface",))
+            self.play()
 
     def start_from(self, weights: Floats) -> None:
         """Train again from these weights, which are a whole `state.weights` in training units."""

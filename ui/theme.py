@@ -16,7 +16,7 @@ Scheme = Literal["system", "light", "dark"]
 
 # pyqtgraph's names. Classes differ by shape as well as by colour.
 CLASS_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "t2", "t3", "+", "x")
-_ASSETS = Path(__file__).parent / "assets"
+ASSETS = Path(__file__).parent / "assets"
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,9 @@ class Theme(QObject):
         application.setPalette(self._palette())
         size = self.font().pixelSize()
         application.setStyleSheet(
-            Template((_ASSETS / "style.qss").read_text(encoding="utf-8")).substitute(
+            Template((ASSETS / "style.qss").read_text(encoding="utf-8")).substitute(
                 asdict(self.colours),
-                assets=_ASSETS.as_posix(),
+                assets=ASSETS.as_posix(),
                 body=f"{size}px",
                 small=f"{self.font(small=True).pixelSize()}px",
                 large=f"{round(1.3 * size)}px",

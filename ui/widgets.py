@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -29,12 +30,18 @@ def named(widget: Widget, object_name: str, spoken: str) -> Widget:
 
 
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """A label that never reads its text as HTML. Roles: heading, muted, figure, title, error."""
+    """A label that never reads its text as HTML. The roles are in `assets/style.qss`."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setProperty("role", role)
     label.setWordWrap(wrap)
+    return label
+
+
+def heading(text: str, first: bool = False) -> QLabel:
+    label = plain_label(text.upper(), role="heading")
+    label.setContentsMargins(0, 0 if first else 10, 0, 0)
     return label
 
 
@@ -64,6 +71,20 @@ def tool_button(action: QAction, text: bool = False) -> QToolButton:
     if text:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return named(button, f"{action.objectName()}_button", action.iconText())
+
+
+def rule() -> QFrame:
+    """An upright line between groups of buttons."""
+    line = QFrame()
+    line.setProperty("role", "rule")
+    line.setFixedSize(1, 18)
+    return line
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def row(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:

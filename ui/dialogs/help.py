@@ -1,0 +1,77 @@
+"""The shortcuts sheet and About."""
+
+from importlib.metadata import version
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QWidget,
+)
+
+from sketchfit.ui.widgets import STRETCH, column, heading, named, plain_label, row
+
+_MOUSE = {
+    "Use the tool": "Click or drag",
+    "Remove a point": "Right-click",
+    "Zoom": "Wheel",
+    "Pan": "Middle-drag",
+}
+_ABOUT = (
+    "A playground for learning machine learning. Draw a dataset or open a file, watch an "
+    "algorithm learn, and export what it found.\n\n"
+    "Every learning algorithm is written from scratch, to be read. The rest stands on numpy, "
+    "numba, Qt for Python and pyqtgraph. The digits are by E. Alpaydin and C. Kaynak, from the "
+    "UCI Machine Learning Repository."
+)
+
+
+def show_shortcuts(window: QWidget, menus: list[QMenu]) -> None:
+    """Read from the menus themselves, so that it cannot fall out of date."""
+    sections = {"Mouse on the canvas": _MOUSE}
+    for menu in menus:
+        keys = {
+            each.iconText(): each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            for each in menu.actions()
+            if not each.shortcut().isEmpty()
+        }
+        sections[menu.menuAction().iconText()] = keys
+    sections["Draw"]["Choose the class"] = "1 – 9"
+    columns = [column(spacing=2) for _ in range(3)]
+    heights = [0] * len(columns)
+    for title, keys in sorted(sections.items(), key=lambda section: -len(section[1])):
+        form = QFormLayout(verticalSpacing=2, horizontalSpacing=18)
+        for name, key in keys.items():
+            form.addRow(plain_label(key, role="strong"), plain_label(name))
+        shortest = heights.index(min(heights))
+        columns[shortest].addWidget(heading(title, first=not heights[shortest]))
+        columns[shortest].addLayout(form)
+        heights[shortest] += len(keys) + 2
+    for each in columns:
+        each.addStretch()
+    _show(window, "shortcuts", "Shortcuts", row(*columns, spacing=32))
+
+
+def show_about(window: QWidget) -> None:
+    icon = QLabel()
+    icon.setPixmap(QApplication.windowIcon().pixmap(72))
+    words = plain_label(_ABOUT, wrap=True)
+    words.setFixedWidth(400)
+    title = plain_label(f"Sketchfit {version('sketchfit')}", role="title")
+    _show(window, "about", "About", row(column(icon, STRETCH), column(title, words), spacing=18))
+
+
+def _show(window: QWidget, name: str, title: str, content: QLayout) -> None:
+    dialog = named(QDialog(window), name, title)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(column(content, buttons, spacing=12, margin=18))
+    dialog.show()
