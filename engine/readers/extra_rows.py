@@ -121,7 +121,7 @@ def _names_a_summary(word: str) -> bool:
 
 def _holds_values(cells: Cells, but: list[int]) -> bool:
     shapes = {shape_of(word) for i, word in enumerate(cells.words[:50]) if i not in but}
-    return "w" not in shapes and ("v" in shapes or cells.typed_count > 0)
+    return cells.number_share > 0.5 or ("v" in shapes and "w" not in shapes)  # or dates
 
 
 def _last_label_stands_out(cells: Cells) -> bool:

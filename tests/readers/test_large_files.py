@@ -65,6 +65,10 @@ def test_decimal_commas_and_late_thousands_points(tmp_path):
     assert table["n"][-1] == 1000
 
 
+def test_a_late_total_is_skipped_beside_a_stray_cell(tmp_path):
+    assert len(read_table(write(tmp_path, {5002: "oops,1,a", 5003: "Total,,"}))) == ROWS - 1
+
+
 def test_a_late_accent_decides_the_encoding(tmp_path):
     path = tmp_path / "late.csv"
     path.write_bytes(("x,k\n" + "1,a\n" * 70_000 + "2,café\n").encode("cp1252"))
