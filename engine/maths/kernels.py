@@ -46,8 +46,10 @@ def factors(
     # ‖u − v‖² = ‖u‖² + ‖v‖² − 2u·v. Far from the origin that would cancel every digit.
     origin = np.ones(len(v), v.dtype) @ v / len(v)
     u, v = u - origin, v - origin
-    left = _widened(2 * gamma * u, -gamma * np.einsum("ij,ij->i", u, u), -gamma)
-    return left, _widened(v, 1, np.einsum("ij,ij->i", v, v))
+    # Shortened by their worst rounding, the squares put a point at no distance from itself.
+    short = 1 - (u.shape[1] + 4) * np.finfo(u.dtype).eps
+    left = _widened(2 * gamma * u, -gamma * short * np.einsum("ij,ij->i", u, u), -gamma)
+    return left, _widened(v, 1, short * np.einsum("ij,ij->i", v, v))
 
 
 def to_kernel(name: KernelName, products: Floats, degree: int) -> Floats:

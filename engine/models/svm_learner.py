@@ -43,7 +43,8 @@ class SvmLearner(Learner[SmoState]):
         classes = self.problem.classes
         self.hard = model.hard_margin and classes is not None and model.kernel != "sigmoid"
         self.C = math.inf if self.hard else model.C
-        self.usual_gamma = 1 / (x.shape[1] * max(float(x.var()), 1e-200)) if np.ptp(x) else 1.0
+        variance = float(x.var())
+        self.usual_gamma = 1 / (x.shape[1] * variance) if variance > 1e-300 else 1.0
         self.gamma = model.gamma or self.usual_gamma
         self.step_limit = max(10**7, 100 * len(y)) if model.steps is None else model.steps
         automatic = _FINE_TOLERANCE if len(y) <= _FEW_ROWS else _USUAL_TOLERANCE

@@ -47,7 +47,7 @@ def empty_cache(gram: Gram, dtype: DTypeLike) -> KernelCache:
     right[used:] = right[:, rows:] = 0
     budget = min(MOST_BYTES, _BYTES_PER_SQUARED_WIDTH * width**2)
     slots = min(rows, max(4, budget // right[0].nbytes))
-    at_once = min(_MOST_AT_ONCE, 1 + slots // 8) if is_wide(gram) else 1
+    at_once = min(_MOST_AT_ONCE, 1 + slots // 8, 2 + width // 16) if is_wide(gram) else 1
     return KernelCache(
         *(gram.kind, gram.degree, left, right, aligned(slots, rows, dtype)),
         *(np.full(rows, -1), np.full(slots, -1), np.zeros(slots, np.int64)),

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from reference import reference_file
 from sklearn.svm import SVC, SVR
 
-from reference import reference_file
 from sketchfit.engine import SVM, read_table
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.maths.kernels import kernel_matrix

@@ -49,6 +49,11 @@ def test_a_kernel_too_narrow():
     assert cured(fitted, "kernel-too-narrow").predict([[150], [350]]).tolist() == ["p", "n"]
 
 
+def test_a_far_too_narrow_kernel_still_knows_each_training_point():
+    x = 1e10 * np.random.default_rng(0).normal(size=(40, 3))
+    assert SVM(scale="none", gamma=1).fit(x, np.arange(40) % 2).headline[0] == 1
+
+
 def test_a_constant_column_changes_nothing():
     x, y = np.array([[0.1, 1], [0.1, 2], [0.1, 4]]), [0, 0, 1]
     fitted = SVM(kernel="linear").fit(x, y)
