@@ -51,11 +51,12 @@ def _answers(predictor: Predictor, x: Floats) -> Answers:
     return predictor.probabilities(x) if predictor.has_probabilities else predictor.decide(x)
 
 
-def _raw_columns(predictor: Predictor, x: Floats) -> list[Answers]:
-    return [
-        Column(feature.name, feature.kind, values, feature.levels).raw()
-        for feature, values in zip(predictor.features, x.T, strict=True)
-    ]
+def raw_rows(predictor: Predictor, x: Floats) -> Answers:
+    """A matrix like `Dataset.x` as a user would write it: numbers, labels and dates."""
+    columns = zip(predictor.features, x.T, strict=True)
+    return np.column_stack(
+        [Column(f.name, f.kind, values, f.levels).raw().astype(object) for f, values in columns]
+    )
 
 
 def _run_json(fitted: Fitted, content: str, x: Floats) -> Answers:
@@ -65,7 +66,7 @@ def _run_json(fitted: Fitted, content: str, x: Floats) -> Answers:
 def _run_python(fitted: Fitted, content: str, x: Floats) -> Answers:
     module: dict[str, Any] = {}
     exec(compile(content, "export.py", "exec"), module)  # our own output, never a user's file
-    rows = np.column_stack([c.astype(object) for c in _raw_columns(fitted.predictor, x)])
+    rows = raw_rows(fitted.predictor, x)
     answers: Answers = module.get("predict_proba", module["predict"])(rows)
     return answers
 
@@ -78,7 +79,7 @@ def onnx_inputs(predictor: Predictor, x: Floats) -> list[Answers]:
     return [
         np.array([[label or ""] for label in raw], object) if feature.levels else numbers[:, [j]]
         for j, (feature, raw) in enumerate(
-            zip(predictor.features, _raw_columns(predictor, x), strict=True)
+            zip(predictor.features, raw_rows(predictor, x).T, strict=True)
         )
     ]
 

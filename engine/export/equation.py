@@ -67,7 +67,7 @@ def latex_document(fitted: Fitted) -> str:
     stand_ins = "".join(
         rf"\ifPDFTeX\DeclareUnicodeCharacter{{{ord(c):04X}}}{{[U+{ord(c):04X}]}}\fi" + "\n"
         for c in sorted(set(body))
-        if ord(c) > 0xFF
+        if ord(c) > 0xFF and c not in "‘’"
     )
     return _DOCUMENT.replace("STAND-INS\n", stand_ins).replace("BODY", body)
 
@@ -157,8 +157,9 @@ class _Equation:
     def _column(self, j: int, centres: Floats | None = None) -> Piece:
         name, level = self.model.columns[j]
         write = self.write
-        text = write.name(name)
-        piece = Piece(text if level is None else f"[{text} = {write.name(level)}]")
+        piece = write.variable(name)
+        if level is not None:
+            piece = Piece(f"[{piece.text} = {write.name(level)}]")
         if centres is None or not centres[j]:
             return piece
         divisor = (self.model.mapping or self.model.scale).divisor[j]
@@ -186,7 +187,7 @@ class _Equation:
         total = write.pick("Σ ", rf"\sum_{{i=1}}^{{{count}}} ")
         total += write.operation("mul", Piece(write.indexed("w", "i")), similarity).text
         start = self._text(bias[0]) if len(bias) == 1 else "b"
-        yield self._all_linked(f"{start} + {total}" if count else start)
+        yield self._all_linked(f"{start} + {total}")
 
     def _network(self) -> Iterator[str]:
         write, signal, hidden = self.write, "u", self.model.every(Activate)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from sketchfit.engine.export import schema
 from sketchfit.engine.export.anatomy import stage_name, stage_values
 from sketchfit.engine.export.atomic import AnyPath
 from sketchfit.engine.export.fitted import Fitted
-from sketchfit.engine.export.records import FeatureRecord, parse, reading, require
+from sketchfit.engine.export.records import parse, reading, require
 from sketchfit.engine.maths.formulas import FUNCTIONS, OPERATORS, Program
 from sketchfit.engine.prediction.predictor import Predictor
 from sketchfit.engine.prediction.stages import (
@@ -52,7 +53,7 @@ def model_json(fitted: Fitted) -> str:
     tree = {
         "format": "sketchfit-model",
         "format_version": FORMAT_VERSION,
-        "features": [FeatureRecord.of(feature).model_dump() for feature in predictor.features],
+        "features": [asdict(feature) for feature in predictor.features],
         "target": predictor.target,
         "classes": predictor.classes,
         "precision": predictor.precision,

@@ -36,6 +36,11 @@ class Notation:
         """Text from the user's data."""
         return tidy("".join(c if c.isprintable() else " " for c in name))
 
+    def variable(self, name: str) -> Piece:
+        """A column's name, which must not pass for a number or hide in a product."""
+        text = self.name(name)
+        return Piece(text if re.fullmatch(r"[^\W\d][\w .]*", text) else f"‘{text}’")
+
     def bracket(self, text: str) -> str:
         return f"({text})"
 
@@ -150,6 +155,10 @@ class Latex(Notation):
             for part in filter(None, _SYMBOL.split(name))
         )
         return "{" + ("".join(parts) or "?") + "}"
+
+    def variable(self, name: str) -> Piece:
+        is_number = re.fullmatch(r"[-+.\d]+", name)
+        return Piece(self.name(f"‘{name}’" if is_number else name))
 
     def bracket(self, text: str) -> str:
         # LaTeX cannot break a line inside brackets that grow.

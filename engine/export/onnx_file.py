@@ -95,10 +95,9 @@ class _Graph:
             case Scale():
                 return self.op("Div", self.op("Sub", x, stage.shift), stage.divisor)
             case Kernel():
-                return self.kernel(stage, x) if len(stage.vectors) else self.zeros(x)
+                return self.kernel(stage, x)
             case Affine():
-                weights = stage.weights if stage.weights.size else np.zeros((len(stage.bias), 1))
-                return self.op("Gemm", x, weights, stage.bias, transB=1)
+                return self.op("Gemm", x, stage.weights, stage.bias, transB=1)
         assert isinstance(stage, Activate)
         return self.activate(stage, x)
 

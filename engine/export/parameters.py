@@ -82,7 +82,7 @@ def _term_details(model: Anatomy) -> dict[str, Row]:
 
     def formulas(centres: Floats | None) -> Row:
         def column(j: int) -> Piece:
-            name = Piece(model.column_names[j])
+            name = write.variable(model.column_names[j])
             return (
                 name if centres is None else write.operation("sub", name, write.number(centres[j]))
             )

@@ -8,11 +8,16 @@ from pydantic_core import to_json
 
 from sketchfit.engine.data.cells import inert
 from sketchfit.engine.prediction.predictor import Predictor
-from sketchfit.engine.typedefs import Floats, Label
+from sketchfit.engine.typedefs import Floats, Ints, Label
 
 
-def predictions_csv(predictor: Predictor, x: Floats, probabilities: bool = False) -> str:
-    """The column `prediction` for a matrix like `Dataset.x`, and if asked, `p(class)` for each."""
+def predictions_csv(
+    predictor: Predictor, x: Floats, probabilities: bool = False, ids: Ints | None = None
+) -> str:
+    """The column `prediction` for a matrix like `Dataset.x`, and if asked, `p(class)` for each.
+
+    With `ids`, a first column `row` holds them.
+    """
     labels, header = predictor.classes or (), ["prediction"]
     cells = {label: csv_text([[label]])[:-1] for label in labels}
     if probabilities:
@@ -24,6 +29,9 @@ def predictions_csv(predictor: Predictor, x: Floats, probabilities: bool = False
         lines = [cells[label] for label in predictor.decide(x).tolist()]
     else:
         lines = _numbers(predictor.decide(x))
+    if ids is not None:
+        header.insert(0, "row")
+        lines = list(map(",".join, zip(_numbers(ids), lines, strict=True)))
     return csv_text([header]) + "\n".join([*lines, ""])
 
 
@@ -39,6 +47,6 @@ def csv_text(rows: Iterable[Sequence[Label | None]]) -> str:
     return "".join(lines)
 
 
-def _numbers(values: Floats) -> list[str]:
+def _numbers(values: Floats | Ints) -> list[str]:
     """Exact and shortest, like `repr`, but several times quicker."""
     return to_json(values.tolist()).decode()[1:-1].split(",") if len(values) else []

@@ -61,7 +61,7 @@ def _step(stage: Stage, prefix: str) -> str:
         case Scale():
             return f"x = (x - {prefix}_SHIFT) / {prefix}_DIVISOR"
         case Kernel():
-            return parts.KERNELS[stage.name] if len(stage.vectors) else "x = x[:, :0]"
+            return parts.KERNELS[stage.name]
         case Affine():
             return f"x = x @ {prefix}_WEIGHTS.T + {prefix}_BIAS"
     assert isinstance(stage, Activate)

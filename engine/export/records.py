@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
@@ -23,10 +23,6 @@ class FeatureRecord(Record):
     name: str
     kind: Literal["number", "category", "date"]
     levels: list[str] = Field(description="A category's values; otherwise empty.")
-
-    @classmethod
-    def of(cls, feature: Feature) -> Self:
-        return cls(name=feature.name, kind=feature.kind, levels=list(feature.levels))
 
     def feature(self) -> Feature:
         require(bool(self.levels) == (self.kind == "category"), "a feature's levels are wrong")

@@ -42,7 +42,7 @@ class KernelRecord(Record):
 
     stage: Literal["kernel"]
     name: KernelName
-    vectors: Matrix
+    vectors: Matrix = Field(min_length=1)
     gamma: float = Field(ge=0)
     coef0: float
     degree: int = Field(ge=0, le=1000)
