@@ -34,6 +34,23 @@ class Scene:
     # This view's own cache. It is emptied when the data or the settings change.
     memo: dict[Any, Any] = field(default_factory=dict)
 
+    @property
+    def canvas(self) -> Viewport:
+        """The viewport, for a view that applies only when there is one."""
+        assert self.viewport
+        return self.viewport
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The pixels that a tab has to draw in."""
+        width, height = self.options.get("size", (320, 280))
+        return max(width, 120), max(height, 100)
+
+    @property
+    def line(self) -> float:
+        """The height of a line of text in a tab, which diagrams are measured by."""
+        return float(self.options.get("line", 15))
+
 
 @dataclass(frozen=True)
 class View:

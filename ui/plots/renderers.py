@@ -217,7 +217,8 @@ class MarkLayer:
             item.mark = mark
             item.setVisible(mark is not None)
             if mark is not None:
-                front = _IN_FRONT * getattr(mark, "front", False)
+                # A framed image is opaque, and covers the shading of other views.
+                front = _IN_FRONT * getattr(mark, "front", 0) + 0.1 * getattr(mark, "framed", 0)
                 item.setZValue(self._z + RENDERERS[type(mark)].z + front + place * 1e-4)
                 item.update()
 

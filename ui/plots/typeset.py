@@ -1,0 +1,46 @@
+"""Formulas as pictures. Typesetting is slow, so it is done away from the window's thread."""
+
+import math
+import threading
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QByteArray, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from sketchfit.ui.tasks import Task
+from sketchfit.ui.theme import theme
+
+_ONE_AT_A_TIME = threading.Lock()  # ziamath reads its glyphs from one open file
+
+
+def typeset(
+    owner: QWidget, formulas: Sequence[str], done: Callable[[list[QImage]], None], zoom: float = 1
+) -> None:
+    """Call `done` with a picture of each LaTeX formula, or with none if one cannot be set."""
+    size, ink = 1.2 * theme().font().pixelSize(), theme().colours.ink
+    ratio = owner.devicePixelRatioF() * zoom
+    Task(
+        owner,
+        lambda _: [_picture(latex, size, ink, ratio) for latex in formulas],
+        done,
+        failed=lambda _: done([]),
+    )
+
+
+def _picture(latex: str, size: float, ink: str, ratio: float) -> QImage:
+    with _ONE_AT_A_TIME:
+        import ziamath
+        from PySide6.QtSvg import QSvgRenderer
+
+        ziamath.config.svg2 = False  # Qt reads only the older kind
+        svg = ziamath.Latex(latex, size=size, color=ink).svg()
+    renderer = QSvgRenderer(QByteArray(svg.encode()))
+    box = QRectF(0, 0, renderer.viewBoxF().width(), renderer.viewBoxF().height())
+    width, height = (math.ceil(side * ratio) for side in (box.width(), box.height()))
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        renderer.render(painter, box)
+    return image
