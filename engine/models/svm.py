@@ -6,6 +6,7 @@ Only the support vectors have a β other than zero. More than two classes get on
 pair of classes, and the machines vote.
 """
 
+from dataclasses import replace
 from typing import Annotated
 
 from sketchfit.engine.data.dataset import Dataset
@@ -13,7 +14,9 @@ from sketchfit.engine.maths.kernels import KernelName
 from sketchfit.engine.models.svm_learner import SvmLearner
 from sketchfit.engine.settings import Setting
 from sketchfit.engine.solvers.gram import MAX_DEGREE
-from sketchfit.engine.training.model import Model
+from sketchfit.engine.training.model import TOLERANCE, Model
+
+_TOLERANCE = replace(TOLERANCE, slider=(1e-10, 0.1), automatic="0.001, or finer for up to 100 rows")
 
 
 class SVM(Model):
@@ -97,19 +100,7 @@ class SVM(Model):
             when={"task": ("classification",), "kernel": ("rbf", "linear", "polynomial")},
         ),
     ] = False
-    tol: Annotated[  # type: ignore[assignment]
-        float | None,
-        Setting(
-            "Tolerance",
-            "How far a pair may be from optimal at the end. 0 never stops early.",
-            low=0,
-            high=1,
-            slider=(1e-10, 1e-1),
-            log=True,
-            automatic="0.001, or finer for up to 100 rows",
-            group="advanced",
-        ),
-    ] = None
+    tol: Annotated[float | None, _TOLERANCE] = None  # type: ignore[assignment]
 
     def _bind(self, data: Dataset) -> SvmLearner:
         return SvmLearner(self, data)

@@ -79,9 +79,10 @@ class SvmLearner(Learner[SmoState]):
     def machines(self, state: SmoState) -> list[Machine]:
         """Each machine's α, slacks, bias and objectives, in the order of the scores."""
         residuals = self.solver.residuals(state)
+        pairs: list[tuple[int, int] | None] = [*self.pairs] or [None]
         return [
             Machine(dual, pair, state.beta[dual.span], residuals[dual.span])
-            for dual, pair in zip(self.duals, self.pairs or [None], strict=True)
+            for dual, pair in zip(self.duals, pairs, strict=True)
         ]
 
     def objectives(self, state: SmoState) -> tuple[float, float]:

@@ -33,7 +33,8 @@ class Dual:
 
     def free(self, beta: Floats) -> Bools:
         """The support vectors that lie exactly on the margin."""
-        return (beta != 0) & (np.abs(beta) < self.C)
+        free: Bools = (beta != 0) & (np.abs(beta) < self.C)
+        return free
 
     def bias(self, beta: Floats, residuals: Floats) -> float:
         """b puts the free support vectors on the margin. With none, it is mid-way in its range."""

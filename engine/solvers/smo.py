@@ -160,7 +160,7 @@ def _load(
         worst = 0
         for k in range(np.uint64(first), np.uint64(last)):
             above, below = residuals[k] + rise[k] - middle, middle - residuals[k] - fall[k]
-            rank = _ranked(above if above > below else below, np.int64(k), mask)
+            rank = _ranked(above if above > below else below, int(np.int64(k)), mask)
             worst = max(worst, rank if kernel.slot_of[k] < 0 else 0)
         if worst > mask and worst & mask != row:
             wanted[count] = worst & mask

@@ -74,7 +74,8 @@ class Smo:
 
     def advance(self, state: SmoState, steps: int) -> Floats:
         """As `Solver.advance`. The dual has no counterpart on held-out rows."""
-        work, goal, objectives = 0.0, state.step + steps, [np.zeros(0)]
+        work, goal = 0.0, state.step + steps
+        objectives: list[Floats] = [np.zeros(0)]
         while work < _SLICE and state.step < goal and state.outcome is None:
             state.progress = 0.5
             if state.phase == "choose":
@@ -182,15 +183,15 @@ class Smo:
         if math.isinf(dual.C) or self.rounding(beta) > 2 * state.round_tolerance:
             return True
         residuals[working] = state.working_residuals
-        active = np.count_nonzero(_in_play(*dual.directions(beta, residuals)[:, working]))
+        active = int(_in_play(*dual.directions(beta, residuals)[:, working]).sum())
         # Even with none idle, some of the rows left out may by now be needed.
         idle = max(len(working) - active, (len(working) < len(beta)) * len(working) / 8)
         wasted = (state.step - state.round_began) * (_step_work(idle) - _step_work(0))
-        moved = np.count_nonzero(beta[working] != state.beta_before)
+        moved = int((beta[working] != state.beta_before).sum())
         spreading = (len(beta) - len(working)) * self.gram.work(moved)
         # The rows that move next must be worked out again, in the working set and outside it.
-        reloading = len(beta) * self.gram.work(np.count_nonzero(dual.free(beta)))
-        return bool(wasted > spreading + reloading + 5 * _OVERHEAD)
+        reloading = len(beta) * self.gram.work(int(dual.free(beta).sum()))
+        return wasted > spreading + reloading + 5 * _OVERHEAD
 
     def _spread(self, state: SmoState, all_residuals: Floats) -> float:
         """r ← r − K·Δβ, for the next slice of the rows left out."""
@@ -207,6 +208,8 @@ class Smo:
             state.spread_rows, work = state.spread_rows + count, len(rows) * gram.work(len(moved))
         if state.spread_rows >= left_out:
             state.phase, state.spread_rows = "choose", 0
+            state.working = np.arange(0)
+            state.working_residuals, state.beta_before = np.zeros(0), np.zeros(0)
         return work
 
     def _gram_of(self, machine: int) -> Gram:
