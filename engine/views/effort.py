@@ -48,7 +48,7 @@ def spread(count: int, most: float) -> Ints:
 def on_rows(objective: Objective, rows: Ints) -> Objective:
     """The same cost over only these training rows."""
     x, y = objective.train
-    return replace(objective, train=Rows(x[rows], y[rows]))
+    return replace(objective, train=Rows(x[rows], y[rows]), tol=0.0)
 
 
 def on_a_sample(objective: Objective, most: float) -> Objective:

@@ -9,7 +9,6 @@ from sketchfit.engine.errors import InputError
 from sketchfit.engine.marks import Axis, Curves, Dots, Figure, Images, Mark, Series, Span
 from sketchfit.engine.maths.losses import SQUARED
 from sketchfit.engine.models.weighted import Minimiser
-from sketchfit.engine.solvers.backprop import scratch_for, total_loss
 from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.training.run import Run
 from sketchfit.engine.training.snapshot import Snapshot
@@ -30,14 +29,13 @@ def costs_on_grid(
 ) -> Floats:
     """[ys, xs]: the cost as two weights vary. Unless quadratic, it is smoothed from nodes²."""
     if objective.is_linear and objective.loss == SQUARED:
-        loss = _squared_error(objective, weights, pair, xs, ys)
+        loss = objective.factor * _squared_error(objective, weights, pair, xs, ys)
     else:
         trial, loss = weights.copy(), np.empty((nodes, nodes))
-        net, train, scratch = objective.net, objective.train, scratch_for(objective.net, weights)
         across, up = np.linspace(xs[0], xs[-1], nodes), np.linspace(ys[0], ys[-1], nodes)
         for row, column in np.ndindex(nodes, nodes):
             trial[pair[0]], trial[pair[1]] = across[column], up[row]
-            loss[row, column] = total_loss(net, trial, train, scratch, trial[:0]) / objective.rows
+            loss[row, column] = objective.data_term(trial, objective.train)
         loss = smoothing(nodes, len(ys)) @ loss @ smoothing(nodes, len(xs)).T
 
     def penalty(w: Floats) -> Floats:
@@ -47,7 +45,7 @@ def costs_on_grid(
     held = penalised * weights
     held[pair] = 0
     moving = penalty(penalised[pair[0]] * xs) + penalty(penalised[pair[1]] * ys)[:, None]
-    costs: Floats = objective.factor * loss + penalty(held).sum() + moving
+    costs: Floats = loss + penalty(held).sum() + moving
     return costs
 
 
@@ -127,7 +125,7 @@ def _affordable(scene: Scene, objective: Objective) -> tuple[Objective, int]:
         most, nodes = 2 * effort / (count + 20), 0
     else:
         per_row = 12 + 0.1 * count + 3 * sum(objective.sizes[1:])
-        nodes = int(np.clip(math.sqrt(effort / (8000 + objective.rows * per_row)), 7, 29))
+        nodes = int(np.clip(math.sqrt(effort / (20_000 + objective.rows * per_row)), 7, 29))
         most = max(min(500, 2e7 / count), 8, effort / nodes**2 / per_row)
     if most not in scene.memo or scene.memo[most][0] is not objective:
         scene.memo[most] = objective, on_a_sample(objective, most)

@@ -10,7 +10,6 @@ from sketchfit.engine.marks import Block, Figure, Formula, Words
 from sketchfit.engine.models.basis import BasisLearner
 from sketchfit.engine.models.svm_learner import SvmLearner
 from sketchfit.engine.models.weighted import Minimiser
-from sketchfit.engine.solvers.kmeans import move_centres
 from sketchfit.engine.solvers.newton import hessian, inverse_root
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats
@@ -29,7 +28,7 @@ def working(scene: Scene) -> Figure:
     if isinstance(snapshot.learner, SvmLearner):
         blocks = _smo(snapshot, snapshot.learner)
     elif minimiser is None:
-        blocks = _kmeans(snapshot, state.centres)
+        blocks = _kmeans(snapshot, state)
     elif minimiser.name == "closed-form":
         return _normal_equations(snapshot, minimiser)
     else:
@@ -166,10 +165,11 @@ _SOLVERS: dict[str, Callable[[Snapshot, Minimiser, Any], list[Block]]] = {
 }
 
 
-def _kmeans(snapshot: Snapshot, centres: Floats) -> list[Block]:
-    x = snapshot.problem.train.x
-    _check_size(len(x) * len(centres) * 10)
-    moved, names = move_centres(x, centres), snapshot.problem.term_names[:2]
+def _kmeans(snapshot: Snapshot, state: Any) -> list[Block]:
+    centres, following = state.centres, state.copy()
+    _check_size(len(snapshot.problem.train_rows) * len(centres) * 10)
+    snapshot.learner.advance(following, 1)
+    moved, names = following.centres, snapshot.problem.term_names[:2]
     columns = {f"old {name}": centres[:, j] for j, name in enumerate(names)}
     columns |= {f"new {name}": moved[:, j] for j, name in enumerate(names)}
     return [
