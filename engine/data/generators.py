@@ -14,7 +14,7 @@ from sketchfit.engine.maths.bases import wave_name
 from sketchfit.engine.settings import Setting, Settings
 from sketchfit.engine.typedefs import Floats, Ints, Task
 
-Pattern = Literal["blobs", "moons", "circles", "xor", "spirals", "checkerboard"]
+Pattern = Literal["blobs", "ovals", "moons", "circles", "xor", "spirals", "checkerboard"]
 Curve = Literal[
     "line", "polynomial", "exponential", "sine", "square", "sawtooth", "outliers", "surface"
 ]
@@ -51,7 +51,7 @@ class Recipe(Settings):
             low=2,
             high=len(CLASS_NAMES),
             slider=(2, len(CLASS_NAMES)),
-            when={"shape": ("blobs", "moons", "circles", "spirals", "checkerboard")},
+            when={"shape": ("blobs", "ovals", "moons", "circles", "spirals", "checkerboard")},
         ),
     ] = 2
     formula: Annotated[
@@ -124,6 +124,13 @@ def _blobs(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
     return centres + random.normal(0, 1.8 / max(classes, 2.5), centres.shape)
 
 
+def _ovals(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
+    """Slanted blobs. A first guess from their centres alone is poor, so the boundary must turn."""
+    x = _blobs(labels, classes, random)
+    x += random.normal(0, 2.25 / max(classes, 3), x.shape)
+    return x @ np.array([[1.0, 0.56], [0.36, 0.68]])
+
+
 def _moons(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
     side = 1 - 2 * (labels % 2)
     x = _polar(1, np.pi * random.random(len(labels)))
@@ -158,6 +165,7 @@ def _checkerboard(labels: Ints, classes: int, random: np.random.Generator) -> Fl
 
 _PATTERNS: dict[str, Callable[[Ints, int, np.random.Generator], Floats]] = {
     "blobs": _blobs,
+    "ovals": _ovals,
     "moons": _moons,
     "circles": _circles,
     "xor": _xor,

@@ -44,7 +44,8 @@ class Commands(click.Group):
         """Whatever does not start with a command is for the window."""
         if args and args[0] in (*self.commands, *_HELP, "--version"):
             return super().parse_args(ctx, args)
-        near = get_close_matches(args[0], self.commands, 1, 0.75) if args else []
+        is_word = args and args[0].isalpha()
+        near = get_close_matches(args[0], self.commands, 1, 0.75) if is_word else []
         if near and not Path(args[0]).exists():
             raise InputError(f"There is no command or file {args[0]}. Did you mean {near[0]}?")
         return super().parse_args(ctx, ["open", *args])

@@ -96,7 +96,7 @@ def loader(
         return lambda progress: _held_out(loaded, options, progress)
     if file.suffix.lower() == PROJECT_SUFFIX:
         raise InputError(f"{file.name} is a project. Open it with `sketchfit {file}`.")
-    _check_settings(options.get("model"), asked)
+    _check_settings(options.get("model"), asked, [name for name in varied if name in declared_by()])
     return lambda progress: _held_out(
         _load_file(file, options, asked, watching, progress), options, progress
     )
@@ -157,11 +157,11 @@ def _held_out(loaded: Loaded, options: Mapping[str, Any], progress: Progress) ->
     return replace(loaded, data=data)
 
 
-def _check_settings(model: str | None, asked: dict[str, Any]) -> None:
+def _check_settings(model: str | None, asked: dict[str, Any], varied: list[str]) -> None:
     """With no model named, the target will choose one, so one of the two must accept them."""
     tasks: list[Task] = ["regression", "classification"]
     kinds = [MODELS[model]] if model else [models_for(task)[0] for task in tasks]
-    for name in asked:
+    for name in [*asked, *varied]:
         if not any(name in declarations(kind) for kind in kinds):
             raise InputError(
                 f"{flag(name)} does not apply to {' or '.join(kind.title for kind in kinds)}. "

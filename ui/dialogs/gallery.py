@@ -29,7 +29,7 @@ class Card(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         unit = theme().font().pixelSize()
-        return QSize(15 * unit, 12 * unit + _PADDING)
+        return QSize(15 * unit, 13 * unit)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -39,27 +39,31 @@ class Card(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colour, lit = theme().colour, self.hasFocus() or self.underMouse()
-        picture = QRect(3, 3, self.width() - 6, round(7.8 * theme().font().pixelSize()))
-        words = self.rect().adjusted(_PADDING, picture.bottom() + _PADDING, -_PADDING, -2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(colour("accent" if lit else "border"), 1 + self.hasFocus()))
             painter.setBrush(colour("surface"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
-            self._paint_words(painter, words)
-            self._paint_picture(painter, picture)
+            top = self._paint_words(painter)
+            self._paint_picture(painter, QRect(3, 3, self.width() - 6, top - _PADDING))
 
-    def _paint_words(self, painter: QPainter, box: QRect) -> None:
-        wrapped = Qt.TextFlag.TextWordWrap
-        bold = theme().font()
+    def _paint_words(self, painter: QPainter) -> int:
+        """From the bottom up, so that the picture gives way to long text. Returns their top."""
+        box, bold = self.rect().adjusted(_PADDING, 0, -_PADDING, -_PADDING), theme().font()
         bold.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(bold)
-        painter.setPen(theme().colour("ink"))
-        title = painter.fontMetrics().boundingRect(box, wrapped, self.example.title)
-        painter.drawText(box, wrapped, self.example.title)
-        painter.setFont(theme().font(small=True))
-        painter.setPen(theme().colour("muted"))
-        painter.drawText(box.adjusted(0, title.height() + 2, 0, 0), wrapped, self.example.summary)
+        for text, font, colour, lines in (
+            (self.example.summary, theme().font(small=True), "muted", 2),
+            (self.example.title, bold, "ink", 1),
+        ):
+            painter.setFont(font)
+            painter.setPen(theme().colour(colour))
+            metrics, wrapped = painter.fontMetrics(), Qt.TextFlag.TextWordWrap
+            height = max(
+                metrics.boundingRect(box, wrapped, text).height(), lines * metrics.height()
+            )
+            painter.drawText(box.adjusted(0, box.height() - height, 0, 0), wrapped, text)
+            box.adjust(0, 0, 0, -height - 2)
+        return box.bottom()
 
     def _paint_picture(self, painter: QPainter, box: QRect) -> None:
         if not self.picture:
@@ -89,6 +93,7 @@ class Gallery(QDialog):
         for topic, cards in groupby(self.cards, lambda card: card.example.topic):
             grid = QGridLayout()
             grid.setSpacing(_GAP)
+            grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
             sections.addWidget(plain_label(topic.upper(), role="heading"))
             sections.addLayout(grid)
             sections.addSpacing(_GAP)
@@ -117,11 +122,8 @@ class Gallery(QDialog):
         for grid, cards in self._topics if columns != self._columns else ():
             for place, card in enumerate(cards):
                 grid.removeWidget(card)
-                card.setMinimumHeight(size.height())
+                card.setFixedSize(size)
                 grid.addWidget(card, *divmod(place, columns))
-            for place in range(max(columns, self._columns)):
-                grid.setColumnStretch(place, place < columns)
-                grid.setColumnMinimumWidth(place, size.width() * (place < columns))
         self._columns = columns
 
     @Slot()
