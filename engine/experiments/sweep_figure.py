@@ -3,12 +3,14 @@
 The i-th value of an axis is drawn at i, so rounding a position gives the place of a cell.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from sketchfit.engine import marks
 from sketchfit.engine.experiments.sweep import Cell, Place, Sweep
 from sketchfit.engine.experiments.sweep_axes import Axis
-from sketchfit.engine.marks import Area, Curves, Dots, Figure, Images, Labels, Mark
+from sketchfit.engine.marks import Area, Curves, Dots, Figure, Images, Labels, Mark, Spot
 from sketchfit.engine.typedefs import Floats
 
 _MOST_TICKS = 15
@@ -18,7 +20,13 @@ _MOST_LABELLED = 15  # cells along either side
 def sweep_figure(sweep: Sweep, chosen: Place | None = None) -> Figure:
     cells = [cell for cell in sweep.cells.values() if not cell.trouble]
     draw = _curve if len(sweep.axes) == 1 else _heat_map
-    return draw(sweep, cells, chosen)
+    figure = draw(sweep, cells, chosen)
+    assert figure.axes
+    spots = []
+    for place in sweep.places:
+        spans = [(i - 0.5, i + 0.5) for i in place] + [figure.axes[1].span]
+        spots.append(Spot((*spans[0], *spans[1]), "", options={"place": place}))
+    return replace(figure, spots=tuple(spots))
 
 
 def score_text(sweep: Sweep, score: float) -> str:

@@ -22,17 +22,47 @@ YEARS = range(2015, 2025)
     [
         (HOUSES, "--solver gd", 0, "converged", None),
         (HOUSES, "--scale none --rate 0.01", 1, "diverged", "diverged"),
-        ({"x": [-1, 1], "y": [-1, 3]}, "--model linear --scale none --rate 1", 0, None, "oscillating"),
-        ({"x": [-50, -40, 40, 50], "y": [0, 0, 1, 1]}, "--scale none --rate 0.1", 0, "stopped", "separable"),
+        (
+            {"x": [-1, 1], "y": [-1, 3]},
+            "--model linear --scale none --rate 1",
+            0,
+            None,
+            "oscillating",
+        ),
+        (
+            {"x": [-50, -40, 40, 50], "y": [0, 0, 1, 1]},
+            "--scale none --rate 0.1",
+            0,
+            "stopped",
+            "separable",
+        ),
         ({"x": [-2, -1, 1, 2], "y": [0, 0, 1, 1]}, "", 0, "stopped", "separable"),
-        ({"a": [1, 2, 3, 4], "b": [2, 4, 6, 8], "y": [3, 5, 7, 9]}, "", 0, "converged", "collinear"),
+        (
+            {"a": [1, 2, 3, 4], "b": [2, 4, 6, 8], "y": [3, 5, 7, 9]},
+            "",
+            0,
+            "converged",
+            "collinear",
+        ),
         ({"x": YEARS, "y": [(x - 2020) ** 3 for x in YEARS]}, "--degree 3", 0, "converged", None),
         ({"x": [1, 2, 4], "k": [0.1] * 3, "y": [1.5, 2, 3]}, "", 0, "converged", "constant-column"),
         ({"x": [1, 1, 3], "y": "+-+"}, "--model svm", 0, "converged", None),
-        ({"x": [100, 200, 300, 400], "y": "++--"}, "--model svm --scale none --gamma 1", 0, "converged", "kernel-too-narrow"),
-        ({"x": [0, 0, 1, 1], "y": [0.5, 0.5, 2, 2]}, "--model rbf --centres 3", 0, "converged", None),
+        (
+            {"x": [100, 200, 300, 400], "y": "++--"},
+            "--model svm --scale none --gamma 1",
+            0,
+            "converged",
+            "kernel-too-narrow",
+        ),
+        (
+            {"x": [0, 0, 1, 1], "y": [0.5, 0.5, 2, 2]},
+            "--model rbf --centres 3",
+            0,
+            "converged",
+            None,
+        ),
     ],
-)  # fmt: skip
+)
 def test_troubles(sketchfit, table, columns, options, status, ending, code):
     outcome = sketchfit("train", table(**columns), options, "--out model.json --json")
     assert outcome.status == status

@@ -118,8 +118,8 @@ def test_nist(train):
         options = f"--degree {answer['degree']}" * (answer["degree"] > 1)
         options += " --no-intercept" * (not answer["intercept"])
         report = train(reference_file(f"nist/{name}.csv"), "--model linear", options)
-        assert report["coefficients"] == [approx(answer["coefficients"], rel=1e-7)], name
-        assert report["std_errors"] == [approx(answer["std_errors"], rel=1e-6, abs=1e-7)], name
+        for key, room in ("coefficients", 0), ("std_errors", 1e-7):
+            assert report[key] == [approx(list(map(float, answer[key])), rel=1e-7, abs=room)], name
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_nist(train):
         ("heart_disease.tab", 303, 14, "diameter narrowing"),
         ("ENB2012_data.xlsx", 768, 10, "Y1"),
         ("AirQualityUCI.csv", 9357, 15, "C6H6(GT)"),
-        ("table_Full_Data_data.csv", 504, 12, None),
+        ("table_Full_Data_data.csv", 504, 12, "Latitude"),
     ],
 )
 def test_a_wild_file_trains_and_predicts_with_only_a_target_named(
@@ -146,7 +146,7 @@ def test_a_wild_file_trains_and_predicts_with_only_a_target_named(
     seen = sketchfit("inspect", path, "--json").json
     assert (seen["rows"], len(seen["columns"])) == (rows, columns)
     assert sketchfit("inspect", path).out.startswith(f"{name}: {rows:,} rows")
-    report = train(path, ["--target", target or seen["target"]], "--out model.json")
+    report = train(path, ["--target", target], "--out model.json")
     scores = report["metrics"]["train"]
     assert report["rows"]["read"] == rows
     assert scores.get("r2", scores.get("accuracy")) > 0.5

@@ -60,7 +60,7 @@ def test_a_typed_formula_keeps_only_the_points_where_it_is_defined():
 @pytest.mark.parametrize("formula", ["log(x - 5)", "x, x^2", "import os", ""])
 def test_a_bad_formula_is_refused(formula):
     with pytest.raises(InputError):
-        Recipe(formula=formula).generate()
+        Recipe(shape="formula", formula=formula).generate()
 
 
 @pytest.mark.parametrize("task", ["regression", "classification"])

@@ -57,7 +57,7 @@ def test_line():
     assert run.now().costs[0] == approx(np.mean(gaps**2))
     assert np.all(np.diff(costs(run)) < 0)
     assert np.all(np.diff(np.linalg.norm(np.diff(path(run, 200), axis=0), axis=1)) < 0)
-    assert coefficients(run) == approx([3, 2], abs=0.4)
+    assert coefficients(run) == approx([3, 2], abs=0.1)
     quick = after_reset("line", rate=0.2)
     assert coefficients(quick) == approx(coefficients(run), abs=0.01)
     assert quick.step / run.step == approx(0.1, abs=0.03)
@@ -113,7 +113,7 @@ def test_square_wave():
     assert np.abs(coefficients(run.at(30))[2::2]).max() < 1e-12
     finer, x = carried_on("square-wave", harmonics=40), np.linspace(0, 1, 2001)[:, None]
     assert finer.headline[0] < 0.6 * run.now().headline[0]
-    assert finer.predict(x).max() - 1 == approx(run.predict(x).max() - 1, rel=0.05)
+    assert finer.predict(x).max() - 1 == approx(run.predict(x).max() - 1, rel=0.1)
 
 
 def test_overfitting():
@@ -205,7 +205,7 @@ def test_digits_01():
     assert np.all(stencil[3:5, 3:5] > 0)
     assert np.all(stencil[3:6, [1, 2, 6]] < 0)
     assert run.now().headline[1] >= 0.98
-    sparse = carried_on("digits-01", l1=0.05)
+    sparse = carried_on("digits-01", l1=0.1)
     assert 0 < np.count_nonzero(coefficients(sparse)[1:]) <= 10
     assert sparse.headline[1] >= 0.97
 

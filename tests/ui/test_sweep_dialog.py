@@ -65,7 +65,7 @@ def test_it_fills_in_live_and_can_be_cancelled(dialog, qtbot, settle):
     settle(dialog.session)
     start(dialog, steps="1, 1e9")
     qtbot.waitUntil(lambda: dialog.status.text() == "Scored 1 of 2.", timeout=120_000)
-    assert dialog.bar.value() == 500
+    qtbot.waitUntil(lambda: dialog.bar.value() == 500)
     dialog.start_button.click()
     qtbot.waitUntil(lambda: not RUNNING, timeout=60_000)
     assert dialog.status.text() == "Cancelled after 1 of 2."

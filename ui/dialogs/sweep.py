@@ -67,8 +67,8 @@ class SweepDialog(QDialog):
         self.folds.valueChanged.connect(self._suggest_points)
         self.start_button.clicked.connect(self.toggle)
         self.best_button.clicked.connect(self._load_best)
-        self.chart.picked.connect(self.load)
-        self.chart.pointed.connect(self._refresh)
+        self.chart.chosen.connect(self.load)
+        self.chart.pointer_moved.connect(self._refresh)
         self.document.opened.connect(self._forget_choices)
         self.document.changed.connect(self._follow)
 
