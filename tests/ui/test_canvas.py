@@ -10,7 +10,7 @@ from sketchfit.engine.data.dataset import Dataset, Feature
 from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.views.catalogue import VIEWS
-from sketchfit.ui.canvas.axes import date_ticks
+from sketchfit.ui.canvas.axes import date_ticks, number_texts
 from sketchfit.ui.canvas.panel import CanvasPanel
 from sketchfit.ui.canvas.points import Picture
 from sketchfit.ui.theme import theme
@@ -206,6 +206,7 @@ def test_classes_are_added_up_to_twelve_and_renamed(user, qtbot):
     me.key(*"n" * 15)
     me.click((0, 0))
     assert (len(me.data.classes), me.data.y[-1]) == (12, 11)
+    assert all(button.isVisible() for button in me.panel.legend.buttons)
     qtbot.mouseClick(me.panel.legend.buttons[0], Button.LeftButton)
     me.key(Key.Key_F2)
     dialog = me.panel.findChild(QInputDialog)
@@ -255,21 +256,23 @@ def test_hover_gives_the_place_and_the_prediction_there(user, settle):
     assert float(words[-1]) == pytest.approx(3 + 2 * float(words[2]), abs=1e-3)
 
 
-def test_the_hint_goes_with_the_first_edit_and_no_model_leaves_no_picture(user, settle):
+def test_the_hint_goes_with_the_first_step_and_no_model_leaves_no_picture(user, settle):
     me = user()
     settle(me.session, lambda frame: frame.snapshot)
     assert me.canvas.hinting
-    assert any(layer.marks for layer, _ in me.canvas.layers.values())
+    me.session.step()
+    settle(me.session, lambda frame: frame.newest_step)
+    assert me.canvas.marks
     me.key("e")
     me.drag((3, -3), (3, 3))
     settle(me.session, lambda frame: not frame.snapshot)
     assert not me.canvas.hinting
     assert "second class" in me.canvas.message
-    assert not any(layer.marks for layer, _ in me.canvas.layers.values())
+    assert not me.canvas.marks
 
 
 def test_the_show_menu_switches_views_and_an_example_resets_them(user, settle):
-    me = user()
+    me = user(Recipe(shape="line").generate())
     settle(me.session, lambda frame: frame.snapshot)
     entries = {entry.objectName()[5:]: entry for entry in me.panel.show_menu.actions()}
     on = next(key for key in entries if VIEWS[key].default)
@@ -361,3 +364,16 @@ def test_a_slice_shows_the_telling_features_and_says_why_it_cannot_be_drawn_on(u
     me.document.change(replace(me.document.work, data=FOUR), "Open")
     me.click((1, 1))
     assert (len(me.data), slicer.isVisible()) == (5, False)
+
+
+@pytest.mark.parametrize(
+    ("values", "spacing", "texts"),
+    [
+        ([1_000_001, 1_000_002], 1, ["1,000,001", "1,000,002"]),
+        ([-0.25, -1e-17], 0.25, ["-0.25", "0.00"]),
+        ([0, 2e-9], 2e-9, ["0", "2e-09"]),
+        ([1.0e12, 1.2e12], 2e11, ["1e+12", "1.2e+12"]),
+    ],
+)
+def test_neighbouring_ticks_read_differently(values, spacing, texts):
+    assert number_texts(values, 1, spacing) == texts

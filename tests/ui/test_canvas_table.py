@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 from sketchfit.engine.data.dataset import Feature
 from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.errors import InputError
+from sketchfit.ui.actions import action
 from sketchfit.ui.canvas.points_table import PointsTable
 from sketchfit.ui.canvas.readings import typed_value, value_text
 
@@ -68,6 +69,7 @@ def test_a_bad_cell_is_asked_for_again_and_a_new_label_is_a_new_class(table_of, 
 def test_a_cell_is_edited_and_merely_opening_one_changes_nothing(table_of, type_in):
     data = Recipe().generate()
     table, session = table_of(data)
+    action(table, "class_7", "A shortcut of the window's", lambda: None, keys="7")
     table.view.setFocus()
     table.view.setCurrentIndex(table.model.index(3, 1))
     type_in("\n\n")

@@ -1,5 +1,7 @@
 """Axes in the user's own terms: numbers, a category's levels, or dates."""
 
+import math
+
 import numpy as np
 import pyqtgraph as pg
 
@@ -28,7 +30,29 @@ def mark_axis(axis: pg.AxisItem, feature: Feature, span: Range, pixels: float) -
         ticks = _level_ticks(feature.levels, span, 2 * most)
     elif feature.kind == "date":
         ticks = date_ticks(span, most)
-    axis.setTicks(ticks and [ticks])
+    axis.setTicks(None if ticks is None else [ticks])
+
+
+def number_texts(values: list[float], scale: float, spacing: float) -> list[str]:
+    """With digits enough to tell neighbours apart. pyqtgraph's own stop at six."""
+    if not values:
+        return []
+    size, step = max(spacing, *map(abs, values)), math.floor(math.log10(spacing) + 1e-9)
+    step -= abs(spacing / 10.0**step - 2.5) < 0.01
+    if 1e-4 <= size < 1e9:
+        return [f"{round(value, -step) + 0.0:,.{max(0, -step)}f}" for value in values]
+    digits = math.floor(math.log10(size)) - step + 1
+    return [f"{round(value, -step) + 0.0:.{digits}g}" for value in values]
+
+
+def widest_text(feature: Feature, span: Range) -> str:
+    """About the longest label that the axis will have."""
+    if feature.kind == "date":
+        return "2000-00-00"
+    if feature.levels:
+        return max((text for _, text in _level_ticks(feature.levels, span, 50)), key=len)
+    spacing = 10.0 ** math.floor(math.log10((span[1] - span[0]) / 4))
+    return max("-0.00", *number_texts(list(span), 1, spacing), key=len)
 
 
 def date_ticks(span: Range, most: int) -> Ticks | None:

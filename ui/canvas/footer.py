@@ -1,11 +1,13 @@
 """Under the canvas: the captions of the model's figures, and how to read the points."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSize, Qt, Slot
+from PySide6.QtCore import QRectF, QSize, Qt, Slot
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sketchfit.engine.frames import Frame
+from sketchfit.engine.marks import Dots
+from sketchfit.ui.canvas.notes import paint_swatch
 from sketchfit.ui.canvas.sprites import paint_symbol
 from sketchfit.ui.canvas.surface import Canvas
 from sketchfit.ui.session import Session
@@ -16,7 +18,8 @@ from sketchfit.ui.widgets import plain_tip
 class Footer(QWidget):
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__()
-        self.caption, self._sketch = "", canvas.sketch
+        self.caption, self._canvas, self._sketch = "", canvas, canvas.sketch
+        self._dots: dict[str, tuple[Dots, str]] = {}
         self.key: list[tuple[bool | None, str]] = []  # whether its symbol is hollow, and the text
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.framed.connect(self._show_captions)
@@ -34,14 +37,15 @@ class Footer(QWidget):
             painter.setFont(theme().font(small=True))
             painter.setPen(theme().colour("muted"))
             size = 9 * theme().scale
-            for hollow, text in reversed(self.key):
+            for symbol, text in reversed([*self._dots.values(), *self.key]):
                 painter.drawText(room, middle | Qt.AlignmentFlag.AlignRight, text)
                 room.setRight(room.right() - painter.fontMetrics().horizontalAdvance(text))
-                if hollow is not None:
-                    centre = QPointF(room.right() - 0.8 * size, self.height() / 2)
-                    paint_symbol(painter, centre, size, ("o", theme().colours.muted), hollow)
+                box = QRectF(room.right() - 1.6 * size, 0, 1.6 * size, self.height())
+                if isinstance(symbol, Dots):
+                    paint_swatch(painter, box, symbol)
+                elif symbol is not None:
+                    paint_symbol(painter, box.center(), size, ("o", theme().colours.muted), symbol)
                 room.setRight(room.right() - round(2.6 * size))
-            painter.setFont(theme().font())
             painter.setPen(theme().colour("ink"))
             elide = Qt.TextElideMode.ElideRight
             painter.drawText(
@@ -53,8 +57,11 @@ class Footer(QWidget):
         figures = (frame.figures.get(view.key) for view in frame.views if view.place == "canvas")
         captions = [figure.caption for figure in figures if figure and figure.caption]
         caption = "  ·  ".join(" ".join(text.split()) for text in captions)
-        if caption != self.caption:
-            self.caption = caption
+        dots = {
+            m.label: (m, m.label) for m in self._canvas.marks if isinstance(m, Dots) and m.label
+        }
+        if (caption, dots.keys()) != (self.caption, self._dots.keys()):
+            self.caption, self._dots = caption, dots
             self.setToolTip(plain_tip("\n".join(captions)))
             self.setAccessibleDescription(caption)
             self.update()

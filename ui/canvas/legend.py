@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Slot
-from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, Slot
+from PySide6.QtGui import QAction, QActionGroup, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QInputDialog, QMenu, QSizePolicy, QToolButton, QWidget
 
 from sketchfit.engine.data.cells import label_text
@@ -15,11 +15,9 @@ from sketchfit.ui.canvas.sketch import Sketch
 from sketchfit.ui.canvas.sprites import class_icon
 from sketchfit.ui.theme import theme
 from sketchfit.ui.widgets import (
-    STRETCH,
     named,
     plain_caption,
     plain_tip,
-    row,
     show_error,
     tool_button,
 )
@@ -31,7 +29,8 @@ class Legend(QWidget):
     def __init__(self, sketch: Sketch, owner: QWidget) -> None:
         """`owner` holds the actions, so that their keys work while this is hidden."""
         super().__init__()
-        self._sketch, self._shown = sketch, None
+        self._sketch = sketch
+        self._shown: object = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         group = QActionGroup(self)
         self.choices: list[QAction] = []
@@ -42,16 +41,16 @@ class Legend(QWidget):
             self.choices.append(group.addAction(choice))
         self.add = action(owner, "add_class", "Add a class", sketch.add_class, "plus", "N")
         self.rename = action(owner, "rename_class", "Rename the class…", self._ask_name, keys="F2")
-        self.buttons = [tool_button(choice, text=True) for choice in self.choices]
+        self.buttons = [_Chip(choice, self) for choice in self.choices]
         for button in self.buttons:
             button.installEventFilter(self)
-        self._more = named(QToolButton(), "more_classes", "All classes")
+        self._more = named(QToolButton(self), "more_classes", "All classes")
         self._more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._more.setMenu(QMenu(self))
         self._more.menu().aboutToShow.connect(self._list_all)
         self._add_button = tool_button(self.add)
-        self.setLayout(row(*self.buttons, self._more, self._add_button, STRETCH, spacing=0))
+        self._add_button.setParent(self)
         sketch.document.changed.connect(self._follow)
         sketch.chosen.connect(self._follow)
         theme().changed.connect(self._follow)
@@ -67,7 +66,7 @@ class Legend(QWidget):
         self._squeeze()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(0, self._add_button.sizeHint().height())
+        return QSize(0, 2 * theme().font(small=True).pixelSize() + 10)
 
     @property
     def _names(self) -> list[str]:
@@ -80,6 +79,7 @@ class Legend(QWidget):
         if state == self._shown:
             return
         self._shown, names = state, self._names
+        self.updateGeometry()
         for slot, choice in enumerate(self.choices):
             choice.setVisible(slot < len(names))
             choice.setChecked(slot == sketch.label)
@@ -91,27 +91,35 @@ class Legend(QWidget):
                 self.buttons[slot].setAccessibleName(f"Class {names[slot]}")
         self.add.setEnabled(sketch.can_add_class)
         self.rename.setEnabled(bool(names))
-        self._add_button.setVisible(sketch.can_add_class)
         self._squeeze()
 
     def _squeeze(self) -> None:
-        """Shorten the names until they fit. Classes that still do not are in the last menu."""
-        names = self._names
-        buttons = self.buttons[: len(names)]
-        room = self.width() - self._add_button.sizeHint().width()
-        for letters in (24, 14, 10, 7, 4):
-            for choice, name in zip(self.choices, names, strict=False):
-                choice.setIconText(plain_caption(shortened(name, letters)))
-            widths = [button.sizeHint().width() for button in buttons]
-            if sum(widths) <= room:
+        """Take a second row, then shorten the names. Any that still do not fit go in a menu."""
+        names, side = self._names, self._add_button.sizeHint().height()
+        shown = list(zip(self.buttons, names, strict=False))
+        crowded = self._sketch.can_add_class or len(names) > len(shown)
+        for rows, letters in ((1, 24), (1, 14), (2, 18), (2, 12), (2, 9), (2, 7), (2, 5), (2, 4)):
+            room = self.width() - (side + 12) * (crowded or letters == 4)
+            height = side if rows == 1 else self.height() // 2
+            top = (self.height() - rows * height) // 2
+            widths = [chip.set_name(shortened(name, letters), rows > 1) for chip, name in shown]
+            boxes = [box.translated(0, top) for box in _flow(widths, room, rows, height)]
+            if len(boxes) == len(shown):
                 break
-        count = len(buttons)
-        while count and sum(widths[:count]) > room - 30 * (count < len(names)):
-            count -= 1
-        for slot, button in enumerate(self.buttons):
-            button.setVisible(slot < count)
-        self._more.setText(f"+{len(names) - count}")
-        self._more.setVisible(count < len(names))
+        for slot, chip in enumerate(self.buttons):
+            chip.setVisible(slot < len(boxes))
+            if slot < len(boxes):
+                chip.setGeometry(boxes[slot])
+        hidden = len(names) - len(boxes)
+        self._more.setText(f"+{hidden}")
+        self._more.setVisible(hidden > 0)
+        self._add_button.setVisible(self._sketch.can_add_class and not hidden)
+        for button in self._more, self._add_button:
+            button.resize(button.sizeHint())
+            left = min(
+                max((box.right() for box in boxes), default=0), self.width() - button.width()
+            )
+            button.move(left + 1, (self.height() - button.height()) // 2)
 
     @Slot()
     def _list_all(self) -> None:
@@ -135,3 +143,48 @@ class Legend(QWidget):
             self._sketch.rename_class(slot, name)
         except InputError as error:
             show_error(self, str(error))
+
+
+class _Chip(QToolButton):
+    """A class's symbol and name, in less room than a styled button takes."""
+
+    def __init__(self, choice: QAction, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setDefaultAction(choice)
+        self.setObjectName(f"{choice.objectName()}_button")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._name, self._small = "", False
+
+    def set_name(self, name: str, small: bool) -> int:
+        """Returns the width that it needs."""
+        self._name, self._small = name, small
+        self.update()
+        metrics = QFontMetrics(theme().font(small))
+        return metrics.height() + metrics.horizontalAdvance(name) + (9 if small else 15)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme().font(self._small))
+            fill = "accent_soft" if self.isChecked() else "hover"
+            painter.setBrush(theme().colour(fill, self.isChecked() or self.underMouse()))
+            painter.setPen(theme().colour("accent", self.hasFocus()))
+            painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+            side, left = painter.fontMetrics().height(), 2 if self._small else 5
+            self.icon().paint(painter, QRect(left, 0, side, self.height()))
+            painter.setPen(theme().colour("ink"))
+            box = self.rect().adjusted(left + side + 2, 0, 0, 0)
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, self._name)
+
+
+def _flow(widths: list[int], room: int, rows: int, height: int) -> list[QRect]:
+    """Boxes of these widths set like words in lines, for as many as fit."""
+    boxes, left, line = [], 0, 0
+    for width in widths:
+        if left + width > room:
+            left, line = 0, line + 1
+        if line >= rows or width > room:
+            break
+        boxes.append(QRect(left, line * height, width, height))
+        left += width
+    return boxes

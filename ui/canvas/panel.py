@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QFrame, QSlider, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QSlider, QStackedWidget, QToolButton, QWidget
 
 from sketchfit.ui.actions import action
 from sketchfit.ui.canvas.footer import Footer
@@ -15,9 +15,10 @@ from sketchfit.ui.canvas.surface import Canvas
 from sketchfit.ui.canvas.tools import Option, Tool
 from sketchfit.ui.canvas.value_scale import ValueScale
 from sketchfit.ui.session import Session
-from sketchfit.ui.widgets import column, named, plain_label, plain_tip, row, tool_button
+from sketchfit.ui.widgets import STRETCH, column, named, plain_label, plain_tip, row, tool_button
 
 _ZOOM = 1.4
+_FEW_CLASSES = 4
 
 
 class CanvasPanel(QWidget):
@@ -71,13 +72,14 @@ class CanvasPanel(QWidget):
         for button in buttons:
             button.setIconSize(QSize(18, 18))
             button.setStyleSheet("padding: 2px")
-        self._extras = [self._options, *buttons[-2:]]
+        self._extras = buttons[-2:]
         strip = row(
-            *(*buttons[:-1], self._options, _rule(), self.legend, self.value_scale),
+            *(*buttons[:-1], self._options, self.legend, self.value_scale),
             *(buttons[-1], show),
             spacing=1,
         )
-        strip.setStretchFactor(self.legend, 1)
+        for widget in self.legend, self.value_scale:
+            strip.setStretchFactor(widget, 1)
         layout = column(strip, canvas, self.footer, self.slicer, spacing=0, margin=2)
         layout.setStretchFactor(canvas, 1)
         self.setLayout(layout)
@@ -114,10 +116,15 @@ class CanvasPanel(QWidget):
             hand.take(tool)
         self.tool_actions[tool].setChecked(True)
         self._options.setCurrentIndex(hand.tools.index(tool))
-        self.value_scale.setVisible(data.classes is None and not plane.shows_value(data))
+        by_colour = data.classes is None and not plane.shows_value(data)
+        self.value_scale.setVisible(by_colour)
+        self.legend.setVisible(not by_colour)
         self.slicer.setVisible(plane.is_slice)
         for widget in self._extras:
             widget.setVisible(not self._presenting)
+        # An empty page keeps the legend still as tools change, unless the legend needs the room.
+        needed = bool(tool.options) or len(data.classes or ()) <= _FEW_CLASSES
+        self._options.setVisible(needed and not self._presenting)
 
 
 def _options_page(tool: Tool, canvas: Canvas) -> QWidget:
@@ -136,14 +143,7 @@ def _options_page(tool: Tool, canvas: Canvas) -> QWidget:
         slider.setFixedWidth(58)
         slider.valueChanged.connect(partial(change, option))
         columns.append(column(plain_label(option.title, "muted"), slider, spacing=0))
-    layout = row(*columns, None)
-    layout.setContentsMargins(8, 0, 2, 0)
+    layout = row(*columns, STRETCH)
+    layout.setContentsMargins(8, 0, 8, 0)
     page.setLayout(layout)
     return page
-
-
-def _rule() -> QFrame:
-    rule = QFrame()
-    rule.setProperty("role", "rule")
-    rule.setFixedSize(1, 20)
-    return rule

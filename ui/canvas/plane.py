@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
-from sketchfit.engine.data.dataset import Dataset, Feature, label_order
+from sketchfit.engine.data.columns import level_indices
+from sketchfit.engine.data.dataset import Dataset, Feature
 from sketchfit.engine.typedefs import Bools, Floats, Ints
+from sketchfit.engine.views import plane
+from sketchfit.engine.views.drawing import span_of
+from sketchfit.engine.views.scene import Viewport
 
 Range = tuple[float, float]
 Rows = Ints | slice
@@ -31,11 +35,13 @@ class Plane:
             return cls(tuple(range(count)), (0.0,) * count)
         rows = slice(None, None, max(1, len(data) // _SAMPLE, data.x.size // 500_000))
         x, y = data.x[rows], data.y[rows]
-        held = tuple(_typical(feature, x[:, j]) for j, feature in enumerate(data.features))
+        held = _typical(data.features, x)
         strength = _strengths(np.where(np.isnan(x), held, x), y, data.classes is not None)
         # A category makes a poor axis: its points stand in a few stripes.
         strength -= [feature.kind == "category" for feature in data.features]
-        return cls(tuple(sorted(np.argsort(-strength, kind="stable")[:2].tolist())), held)
+        return cls(
+            tuple(sorted(np.argsort(-strength, kind="stable")[:2].tolist())), tuple(held.tolist())
+        )
 
     @property
     def is_slice(self) -> bool:
@@ -45,23 +51,17 @@ class Plane:
         across, *up = (data.features[j] for j in self.columns)
         return across, up[0] if up else Feature("probability" if data.classes else data.target)
 
+    def viewport(self, lens: "Lens") -> Viewport:
+        width, height = map(round, lens.size)
+        return Viewport(self.columns, lens.across, lens.up, self.held, (width, height))
+
     def places(self, data: Dataset, rows: Rows = slice(None)) -> tuple[Floats, Floats]:
-        """Across and up, in the user's units."""
-        across, *up = (data.x[rows, j] for j in self.columns)
-        if up or data.classes is None:
-            return across, up[0] if up else data.y[rows]
-        order = sorted(range(len(data.classes)), key=lambda slot: label_order(data.classes[slot]))
-        heights = np.argsort(order) / max(1, len(order) - 1)
-        return across, heights[data.y[rows].astype(np.intp)]
+        """Across and up, in the user's units: where the views put their marks, too."""
+        return plane.places(data, self.viewport(UNIT_LENS), cast(Ints, rows))
 
     def inputs(self, data: Dataset, places: Floats) -> Floats:
-        """Whole rows of features for [n, 2] places. A category takes its nearest level."""
-        x = np.tile(np.array(self.held), (len(places), 1))
-        for axis, j in enumerate(self.columns):
-            x[:, j] = places[:, axis]
-            if levels := data.features[j].levels:
-                x[:, j] = np.clip(np.rint(x[:, j]), 0, len(levels) - 1)
-        return x
+        """Whole rows of features for [n, 2] places."""
+        return plane.rows_at(data.features, self.viewport(UNIT_LENS), *places.T)
 
     def shows_value(self, data: Dataset) -> bool:
         """Whether height is the target's value."""
@@ -84,7 +84,9 @@ class Lens:
     @property
     def pixel(self) -> Floats:
         """One pixel right and one down, in the user's units."""
-        return np.array([self.across[1] - self.across[0], self.up[0] - self.up[1]]) / self.size
+        return np.divide(
+            [self.across[1] - self.across[0], self.up[0] - self.up[1]], self.size, dtype=float
+        )
 
     def pixels(self, across: Floats, up: Floats) -> tuple[Floats, Floats]:
         with np.errstate(over="ignore"):
@@ -105,28 +107,30 @@ class Lens:
         return np.asarray(((pixels >= 0) & (pixels <= self.size)).all(axis=-1))
 
 
+UNIT_LENS = Lens((0, 1), (0, 1), (1, 1))
+
+
 def extent(values: Floats) -> Range:
     """The least and the greatest, ignoring what is missing. With none, a blank canvas's."""
     if not len(values) or math.isnan(low := float(np.fmin.reduce(values))):
         return -4.5, 4.5
-    return max(low, -1e150), min(float(np.fmax.reduce(values)), 1e150)
+    return max(low, -1e149), min(float(np.fmax.reduce(values)), 1e149)
 
 
 def _bounds(feature: Feature, values: Floats) -> Range:
     if feature.levels:
         return -0.5, len(feature.levels) - 0.5
-    low, high = extent(values)
-    margin = 0.07 * (high - low) if high - low > 1e-11 * abs(low) else max(1.0, 0.1 * abs(low))
-    return low - margin, high + margin
+    return span_of(np.array(extent(values)), 0.07)
 
 
-def _typical(feature: Feature, values: Floats) -> float:
-    known = values[np.isfinite(values)]
-    if not len(known):
-        return 0.0
-    return float(
-        np.bincount(known.astype(np.intp)).argmax() if feature.levels else np.median(known)
-    )
+def _typical(features: tuple[Feature, ...], x: Floats) -> Floats:
+    """Each column's median, or its commonest level."""
+    middles = np.maximum(np.count_nonzero(~np.isnan(x), axis=0) - 1, 0) // 2
+    typical = np.sort(x, axis=0)[middles, np.arange(len(features))] if len(x) else middles * 0.0
+    for j, feature in enumerate(features):
+        if feature.levels:
+            typical[j] = np.bincount(level_indices(x[:, j]) + 1, minlength=2)[1:].argmax()
+    return np.asarray(np.nan_to_num(typical))
 
 
 def _strengths(x: Floats, y: Floats, classes: bool) -> Floats:
@@ -137,4 +141,5 @@ def _strengths(x: Floats, y: Floats, classes: bool) -> Floats:
         x = x - x.mean(axis=0)
         guides = y[:, None] == np.unique(y)[:50] if classes else (y - y.mean())[:, None]
         guides = guides / np.linalg.norm(guides, axis=0)
-        return np.nan_to_num(((guides.T @ x) ** 2).sum(axis=0) / (x**2).sum(axis=0))
+        shares: Floats = ((guides.T @ x) ** 2).sum(axis=0) / (x**2).sum(axis=0)
+    return np.nan_to_num(shares)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, QRectF, QTimer
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QTransform
 
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.typedefs import Floats, Ints
@@ -22,6 +22,7 @@ from sketchfit.ui.theme import theme
 _SLICE_SECONDS = 0.006
 _STAMPS_AT_ONCE, _DOTS_AT_ONCE = 1500, 50_000
 _MOST_STAMPS = 60_000  # beyond this many in view, a point is a dot with no shape
+_SAVED_RATIO = 4
 _ROUNDS = 64
 _MOST_LOOKS = 144
 # Up to so many points, each is so many pixels wide.
@@ -51,7 +52,7 @@ class Picture:
 
     def paint(self) -> Iterator[None]:
         """Paint every point, pausing often."""
-        seen = [np.arange(0)]
+        seen: list[Ints] = [np.arange(0)]
         for first in range(0, len(self.data), _DOTS_AT_ONCE):
             seen.append(
                 first + self._inside(slice(first, first + _DOTS_AT_ONCE), self.image.rect())
@@ -59,6 +60,7 @@ class Picture:
             yield
         count = sum(map(len, seen))
         self._dots = count > _MOST_STAMPS
+        batches: Iterator[Ints]
         if self._dots:
             # Each batch samples the whole table, or the last class in it would hide the others.
             batches = (np.concatenate([part[k::_ROUNDS] for part in seen]) for k in range(_ROUNDS))
@@ -71,7 +73,9 @@ class Picture:
     def patch(self, data: Dataset) -> bool:
         """Show `data` instead, if that is quick."""
         old = self.data
-        gone, come = _differences(old, data)
+        if len(self.plane.columns) == 1 and old.classes != data.classes:
+            return False  # every class has moved to another level
+        gone, come = _differences(old, data, self.plane.columns)
         if len(gone) + len(come) > _STAMPS_AT_ONCE:
             return False
         area = self.image.rect()
@@ -101,7 +105,7 @@ class Picture:
     def _inside(self, rows: Rows, area: QRect) -> Ints:
         x, y = self._pixels(self.data, rows)
         reach = self.style.sheet.cell
-        left, top, right, bottom = area.adjusted(-reach, -reach, reach, reach).getCoords()
+        left, top, right, bottom = _edges(area.adjusted(-reach, -reach, reach, reach))
         return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
 
     def _draw(self, rows: Ints, area: QRect) -> None:
@@ -113,12 +117,13 @@ class Picture:
                 self.style.sheet.stamp(painter, x, y, sprites)
             return
         side = round(1.5 * self.style.ratio)
-        left, top, right, bottom = area.getCoords()
-        x, y = x.astype(np.intp) - side // 2, y.astype(np.intp) - side // 2
+        left, top, right, bottom = _edges(area)
+        x, y = np.floor(x) - side // 2, np.floor(y) - side // 2
         fits = (x > left - side) & (x <= right) & (y > top - side) & (y <= bottom)
-        x, y, colours = x[fits], y[fits], self.style.sheet.colours[sprites[fits]]
+        i, j = y[fits].astype(np.intp), x[fits].astype(np.intp)
+        colours = self.style.sheet.colours[sprites[fits]]
         for down, along in np.ndindex(side, side):
-            self._array[(y + down).clip(top, bottom), (x + along).clip(left, right)] = colours
+            self._array[(i + down).clip(top, bottom), (j + along).clip(left, right)] = colours
 
     def _looks(self, y: Floats) -> Ints:
         count = len(self.style.sheet.colours) // 2
@@ -156,16 +161,21 @@ class PointsItem(pg.GraphicsObject):  # type: ignore[misc]
         (left, right), (bottom, top) = self.picture.style.lens.across, self.picture.style.lens.up
         return QRectF(left, bottom, right - left, top - bottom)
 
-    def paint(self, painter: QPainter, *_: object) -> None:
-        if self.picture:
-            target, image = painter.transform().mapRect(self.boundingRect()), self.picture.image
-            painter.resetTransform()
-            ratio = self.picture.style.ratio
-            if (target.size() * ratio).toSize() == image.size():
-                # On whole pixels it is copied as it is: sharp, and quick.
-                corner = (target.topLeft() * ratio).toPoint().toPointF() / ratio
-                target = QRectF(corner, image.size().toSizeF() / ratio)
-            painter.drawImage(target, image)
+    def paint(self, painter: QPainter, option: object, widget: object = None) -> None:
+        if (picture := self.picture) is None:
+            return
+        if widget is None:  # not the screen, but a picture being saved, which may be enlarged
+            data, plane = picture.data, picture.plane
+            picture = Picture(data, plane, _style(data, plane, picture.style.lens, _SAVED_RATIO))
+            list(picture.paint())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        target, ratio = painter.transform().mapRect(self.boundingRect()), picture.style.ratio
+        painter.setTransform(QTransform())
+        if (target.size() * ratio).toSize() == picture.image.size():
+            # On whole pixels it is copied as it is: sharp, and quick.
+            corner = (target.topLeft() * ratio).toPoint().toPointF() / ratio
+            target = QRectF(corner, picture.image.size().toSizeF() / ratio)
+        painter.drawImage(target, picture.image)
 
     def _carry_on(self) -> None:
         deadline = time.perf_counter() + _SLICE_SECONDS
@@ -195,6 +205,10 @@ def point_size(count: int) -> float:
     return next(size for most, size in _SIZES if count <= most) * theme().scale
 
 
+def _edges(area: QRect) -> tuple[int, int, int, int]:
+    return area.left(), area.top(), area.right(), area.bottom()
+
+
 def _style(data: Dataset, plane: Plane, lens: Lens, ratio: float) -> Style:
     values, rim = None, "surface"
     if data.classes is not None:
@@ -208,7 +222,7 @@ def _style(data: Dataset, plane: Plane, lens: Lens, ratio: float) -> Style:
     return Style(plane.columns, lens, ratio, sprites, values)
 
 
-def _differences(old: Dataset, new: Dataset) -> tuple[Ints, Ints]:
+def _differences(old: Dataset, new: Dataset, columns: tuple[int, ...]) -> tuple[Ints, Ints]:
     """The rows of `old` that went or changed, and those of `new` that came or changed."""
     shared = min(len(old), len(new))
     here: Rows = slice(shared)
@@ -219,12 +233,9 @@ def _differences(old: Dataset, new: Dataset) -> tuple[Ints, Ints]:
             np.flatnonzero(np.isin(new.ids, old.ids)),
         )
     same = (old.y[here] == new.y[there]) & (old.held_out[here] == new.held_out[there])
-    if old.x is not new.x:
-        for before, after in zip(old.x.T, new.x.T, strict=True):
-            # Bit by bit, so that a missing value equals itself.
-            same &= before[here].view(f"i{before.itemsize}") == after[there].view(
-                f"i{after.itemsize}"
-            )
+    for j in columns if old.x is not new.x else ():
+        before, after = old.x[here, j], new.x[there, j]
+        same &= (before == after) | (np.isnan(before) & np.isnan(after))
     kept_old, kept_new = np.zeros(len(old), bool), np.zeros(len(new), bool)
     kept_old[here], kept_new[there] = same, same
     return np.flatnonzero(~kept_old), np.flatnonzero(~kept_new)

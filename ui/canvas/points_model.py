@@ -136,7 +136,9 @@ class PointsModel(QAbstractTableModel):
             return label_text(data.classes[int(value)])
         feature = self.feature(column)
         rounded = feature.kind == "number" and not exact and not math.isnan(value)
-        return f"{value:.6g}" if rounded else value_text(feature, value)
+        if not rounded:
+            return value_text(feature, value)
+        return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.5g}"
 
     def _type_new(self, column: int, text: str) -> None:
         self._understood(self.points, column, text)

@@ -3,7 +3,7 @@
 import csv
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Slot
+from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt, Slot
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QTableView, QWidget
 
@@ -26,7 +26,7 @@ from sketchfit.ui.widgets import (
     tool_button,
 )
 
-Hint = QAbstractItemDelegate.EndEditHint
+Hint, Modifier = QAbstractItemDelegate.EndEditHint, Qt.KeyboardModifier
 
 _MOST_STRETCHED = 5  # columns that share the width; more scroll
 
@@ -166,6 +166,15 @@ class _View(QTableView):
         if editor := self.indexWidget(self.currentIndex()):
             super().closeEditor(editor, Hint.NoHint)
         self.clearSelection()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # Here 1 or B starts typing in a cell, and does not choose a class or a tool.
+            plain = not event.modifiers() & ~(Modifier.ShiftModifier | Modifier.KeypadModifier)
+            if plain and event.text().strip() and event.text().isprintable():
+                event.accept()
+                return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState

@@ -9,7 +9,7 @@ from sketchfit.engine.data.cells import fold, label_text, quoted, tidy
 from sketchfit.engine.data.dataset import CLASS_NAMES, Dataset
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.typedefs import Floats, Ints
-from sketchfit.ui.canvas.plane import Lens, Plane, Rows
+from sketchfit.ui.canvas.plane import UNIT_LENS, Plane, Rows
 from sketchfit.ui.document import Document
 from sketchfit.ui.theme import theme
 
@@ -23,7 +23,7 @@ class Sketch(QObject):
         super().__init__()
         self.document = document
         self.plane = Plane.of(document.data)
-        self.lens = Lens((0, 1), (0, 1), (1, 1))
+        self.lens = UNIT_LENS
         self.selected: Ints = np.arange(0)  # ids
         self.gesture = object()  # edits under one of these are one undo
         self._slot, self._value = 0, 1.0
@@ -60,7 +60,7 @@ class Sketch(QObject):
         pixels, path = np.column_stack(self.pixels(rows)), end - start
         along = np.clip((pixels - start) @ path / max(float(path @ path), 1e-9), 0, 1)
         gaps = np.linalg.norm(pixels - start - along[:, None] * path, axis=1)
-        return rows[(gaps <= radius) & self.lens.contains(pixels)]
+        return rows.compress((gaps <= radius) & self.lens.contains(pixels))
 
     def nearest(self, pixel: Floats) -> Ints:
         """The one row under the pointer, or none. Of equals, the one on top."""

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtWidgets import QComboBox, QScrollBar, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Slot
+from PySide6.QtWidgets import QScrollBar, QSlider, QWidget
 
 from sketchfit.engine.data.cells import counted
 from sketchfit.engine.data.dataset import Feature
@@ -14,6 +14,7 @@ from sketchfit.ui.actions import action
 from sketchfit.ui.canvas.plane import Plane, extent
 from sketchfit.ui.canvas.readings import shortened, value_text
 from sketchfit.ui.canvas.surface import Canvas
+from sketchfit.ui.panels.editors import Choice
 from sketchfit.ui.widgets import Readout, column, named, plain_label, plain_tip, row, tool_button
 
 _SLIDERS = 3  # at a time, however many features there are
@@ -26,12 +27,11 @@ class Slicer(QWidget):
         self._canvas, self._sketch = canvas, canvas.sketch
         self._features: tuple[Feature, ...] = ()
         self.axes = [
-            named(QComboBox(), f"slice_{side}", f"The feature {side}") for side in ("across", "up")
+            named(Choice(), f"slice_{side}", f"The feature {side}") for side in ("across", "up")
         ]
+        self._names = QStringListModel(self)
         for axis, box in enumerate(self.axes):
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
+            box.setModel(self._names)
             box.setMinimumContentsLength(12)
             box.activated.connect(partial(self._choose_axis, axis))
         self.note, self.holds = Readout(), [_Hold(canvas) for _ in range(_SLIDERS)]
@@ -56,12 +56,11 @@ class Slicer(QWidget):
         plane, features = self._sketch.plane, self._sketch.data.features
         if not plane.is_slice:
             return
+        if features != self._features:
+            self._features = features
+            self._names.setStringList([feature.name[:80] for feature in features])
         for box, j in zip(self.axes, plane.columns, strict=True):
-            if features != self._features:
-                box.clear()
-                box.addItems([shortened(feature.name, 40) for feature in features])
             box.setCurrentIndex(j)
-        self._features = features
         others = [j for j in range(len(features)) if j not in plane.columns]
         held = counted(len(others), "other feature")
         self.note.setText(f"A slice, with {held} held fixed.")
@@ -99,7 +98,8 @@ class _Hold(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._canvas, self._sketch = canvas, canvas.sketch
-        self._column, self._stops, self._source = 0, np.zeros(1), 0
+        self._column, self._source = 0, 0
+        self._stops: Floats = np.zeros(1)
         self.readout, self.slider = Readout(), QSlider(Qt.Orientation.Horizontal)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.valueChanged.connect(self._slid)

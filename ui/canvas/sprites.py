@@ -5,11 +5,12 @@ from functools import lru_cache
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QTransform
 
 from sketchfit.engine.typedefs import Floats, Ints
+from sketchfit.engine.views.drawing import SIGNS
+from sketchfit.ui.plots.pixels import batch
 from sketchfit.ui.theme import CLASS_SYMBOLS, Colours, theme
 
 Look = tuple[str, str]  # a symbol and a colour
@@ -64,7 +65,6 @@ class Sheet:
         self.colours = np.repeat([QColor(colour).rgba() for _, colour in looks], 2).astype("u4")
         self._pixmap = QPixmap(2 * len(looks) * self.cell, self.cell)
         self._pixmap.fill(Qt.GlobalColor.transparent)
-        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
         with QPainter(self._pixmap) as painter:
             for k in range(2 * len(looks)):
                 centre = QPointF((k + 0.5) * self.cell, self.cell / 2)
@@ -72,12 +72,12 @@ class Sheet:
 
     def stamp(self, painter: QPainter, x: Floats, y: Floats, sprites: Ints) -> None:
         if len(x):
-            self._fragments.resize(len(x))
-            table = self._fragments.ndarray()
+            table = np.empty((len(x), 10))
             table[:, 0], table[:, 1], table[:, 2] = np.rint(x), np.rint(y), sprites * self.cell
             # The sprite's top, width and height; then no scaling, no turning, and opaque.
             table[:, 3:] = 0, self.cell, self.cell, 1, 1, 0, 1
-            painter.drawPixmapFragments(*self._fragments.drawargs(), self._pixmap)
+            fragments = batch(QPainter.PixmapFragment, table)
+            painter.drawPixmapFragments(*fragments.drawargs(), self._pixmap)  # type: ignore[call-arg]
 
 
 @lru_cache(maxsize=8)
@@ -88,7 +88,6 @@ def sheet(looks: tuple[Look, ...], size: float, rim: str, colours: Colours) -> S
 
 @lru_cache(maxsize=2)
 def value_looks(colours: Colours) -> tuple[Look, ...]:
-    """From the least value of a target to the greatest."""
-    return tuple(
-        ("o", c.name()) for c in pg.colormap.get("viridis").getLookupTable(nPts=64, mode="qcolor")
-    )
+    """From the least value of a target to the greatest, in the colours of a fitted surface."""
+    scale = pg.ColorMap(None, [theme().colour(name) for name in (SIGNS[0], "border", SIGNS[1])])
+    return tuple(("o", colour.name()) for colour in scale.getLookupTable(nPts=33, mode="qcolor"))

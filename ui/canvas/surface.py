@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal, Slot
 from PySide6.QtGui import (
     QFocusEvent,
+    QFontMetrics,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -13,12 +14,11 @@ from PySide6.QtGui import (
 )
 
 from sketchfit.engine.frames import Frame
-from sketchfit.engine.marks import Figure
+from sketchfit.engine.marks import Figure, Mark
 from sketchfit.engine.typedefs import Floats
-from sketchfit.engine.views.scene import Viewport
-from sketchfit.ui.canvas.axes import mark_axis
+from sketchfit.ui.canvas.axes import mark_axis, number_texts, widest_text
 from sketchfit.ui.canvas.hand import KEYBOARD_HELP, Hand
-from sketchfit.ui.canvas.notes import Align, paint_note
+from sketchfit.ui.canvas.notes import Align, paint_key, paint_note
 from sketchfit.ui.canvas.plane import Lens, Plane, Range, extent
 from sketchfit.ui.canvas.points import PointsItem
 from sketchfit.ui.canvas.readings import prediction_text, shortened, value_text
@@ -49,6 +49,8 @@ class Canvas(Chart):
         self._fitted = True  # until the user pans or zooms
         box.addItem(self.points, ignoreBounds=True)
         box.disableAutoRange()
+        for axis in self.axes:
+            axis.tickStrings = number_texts
         box.sigRangeChanged.connect(self._look_again)
         box.sigResized.connect(self._look_again)
         self.hand.moved.connect(self._repaint)
@@ -56,7 +58,7 @@ class Canvas(Chart):
         self.sketch.chosen.connect(self._repaint)
         session.document.changed.connect(self._follow_data)
         session.framed.connect(self._show_frame)
-        theme().changed.connect(self._look_again)
+        theme().changed.connect(self._make_room)
         self.set_plane(self.sketch.plane, fit=True)
 
     def set_plane(self, plane: Plane, fit: bool = False) -> None:
@@ -80,6 +82,7 @@ class Canvas(Chart):
         self.view_box.setAspectLocked(alike)
         self._show_ranges(across, up)
         self._fitted = True
+        self._make_room()
 
     def pan(self, pixels: Floats) -> None:
         lens = self.sketch.lens
@@ -94,6 +97,11 @@ class Canvas(Chart):
         """Where in this widget a place in the user's units is."""
         x, y = self.sketch.lens.pixels(np.array([across], float), np.array([up], float))
         return self._plot.topLeft() + QPointF(x[0], y[0])
+
+    @property
+    def marks(self) -> list[Mark]:
+        """All that is drawn of the model."""
+        return [mark for layer, _ in self.layers.values() for mark in layer.marks]
 
     @property
     def message(self) -> str:
@@ -142,6 +150,8 @@ class Canvas(Chart):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(max(0.5, 1 + event.value()), self._pixel(event.position()))
             return True
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._show_points()
         return bool(super().viewportEvent(event))
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -178,6 +188,7 @@ class Canvas(Chart):
             painter.setPen(QPen(theme().colour("ink"), 1.5))
             for arm in (QPointF(9, 0), QPointF(0, 9)):
                 painter.drawLine(QPointF(*hand.at) - arm, QPointF(*hand.at) + arm)
+        paint_key(painter, plot, self.marks)
         foot = Align.AlignBottom | Align.AlignHCenter
         if message := self.message:
             # It keeps out of the way of the points, once there are any.
@@ -188,8 +199,8 @@ class Canvas(Chart):
             hint = "Press Space to train." if self.sketch.plane.is_slice else HINT
             paint_note(painter, plot, hint, foot, "accent")
         if hand.at is not None and (reading := self.reading):
-            far = hand.at[1] < 60 and hand.at[0] > plot.width() / 2
-            where = Align.AlignTop | (Align.AlignLeft if far else Align.AlignRight)
+            under = hand.at[1] < 60 and hand.at[0] > plot.width() / 2
+            where = Align.AlignRight | (Align.AlignBottom if under else Align.AlignTop)
             paint_note(painter, plot, reading, where, "ink")
         painter.restore()
 
@@ -238,6 +249,15 @@ class Canvas(Chart):
         self.hinting &= self._session.document.work.authored is None
 
     @Slot()
+    def _make_room(self) -> None:
+        """For the labels up the side. Not on every pan, which would make the plot shift."""
+        feature = self.sketch.plane.axes(self.sketch.data)[1]
+        metrics = QFontMetrics(theme().font(small=True))
+        text = widest_text(feature, self.view_box.viewRange()[1])
+        self.axes[1].setWidth(metrics.horizontalAdvance(text) + 2 * metrics.height() + 4)
+        self._look_again()
+
+    @Slot()
     def _look_again(self) -> None:
         (across, up), size, sketch = self.view_box.viewRange(), self._plot.size(), self.sketch
         if size.isEmpty():
@@ -246,10 +266,7 @@ class Canvas(Chart):
         sides = self.axes, sketch.plane.axes(sketch.data), (lens.across, lens.up), lens.size
         for axis, feature, span, pixels in zip(*sides, strict=True):
             mark_axis(axis, feature, span, pixels)
-        pixels = round(size.width()), round(size.height())
-        self._session.set_viewport(
-            Viewport(sketch.plane.columns, lens.across, lens.up, sketch.plane.held, pixels)
-        )
+        self._session.set_viewport(sketch.plane.viewport(lens))
         self._show_points()
 
     def _show_points(self) -> None:

@@ -159,7 +159,7 @@ class Move(Tool):
 
     def __init__(self, sketch: Sketch) -> None:
         super().__init__(sketch)
-        self._from = np.zeros(2)
+        self._from: Floats = np.zeros(2)
         self._band: Floats | None = None  # the far corner of the box being drawn
         self._carried: tuple[Dataset, Ints] | None = None
 

@@ -128,7 +128,8 @@ class TableDialog(QDialog):
         self.notes.setFixedHeight(5 * self.fontMetrics().height() + 12)
         self.options = OverrideBar(reading.overrides)
         self.summary = named(plain_label(wrap=True), "summary", "What will be opened")
-        self._progress = QProgressBar(maximum=1000, textVisible=False, maximumWidth=160)
+        self._progress = QProgressBar(maximum=1000, textVisible=False)
+        self._progress.setMaximumWidth(160)
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Open | kinds.Cancel)
         self.open_button = buttons.button(kinds.Open)
@@ -157,7 +158,7 @@ class TableDialog(QDialog):
         self._show(table, "")
         if choices.target not in table or not set(choices.features) <= set(table.names):
             choices = Choices.usual(table)
-        self.target.addItems([shortened(name, 60) for name in table.names])
+        self.target.addItems([name[:80] for name in table.names])
         self.target.setCurrentIndex(table.names.index(choices.target))
         self.task.setCurrentIndex(self.task.findData(choices.task))
         self.missing.setCurrentIndex(self.missing.findData(choices.missing))
@@ -299,5 +300,7 @@ def _choice(name: str, spoken: str, choices: dict[str, str]) -> Choice:
 
 
 def _summary(data: Dataset) -> str:
-    classes = f", {len(data.classes):,} classes" if data.classes else ""
+    classes = (
+        f", {len(data.classes):,} class{'es' * (len(data.classes) > 1)}" if data.classes else ""
+    )
     return f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}{classes}"

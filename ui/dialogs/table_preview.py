@@ -117,7 +117,7 @@ def _alignment(column: "Column") -> Qt.AlignmentFlag:
 
 
 def _tip(column: "Column") -> str:
-    facts = [column.kind]
+    facts: list[str] = [column.kind]
     if column.has_levels:
         facts.append(f"{len(column.levels):,} different")
     if column.missing:
