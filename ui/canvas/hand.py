@@ -55,7 +55,6 @@ class Hand(QObject):
             return
         self.at = self._pressed_at = at
         self.using, self._sketch.gesture = tool, object()
-        self._timer.start()
         self._act(lambda: tool.press(at))
 
     def move(self, at: Floats | None) -> None:
@@ -116,6 +115,8 @@ class Hand(QObject):
             act()
         finally:
             self.editing = False
+        if self.using:
+            self._timer.start()  # so it counts only time in which the pointer rests
         self.moved.emit()
 
     def _interrupt(self) -> None:

@@ -26,7 +26,8 @@ from sketchfit.ui.widgets import (
     tool_button,
 )
 
-Hint, Modifier = QAbstractItemDelegate.EndEditHint, Qt.KeyboardModifier
+Hint = QAbstractItemDelegate.EndEditHint
+Modifier = Qt.KeyboardModifier
 
 _MOST_STRETCHED = 5  # columns that share the width; more scroll
 
@@ -56,7 +57,9 @@ class PointsTable(QWidget):
         ask = row(plain_label("Predict", "muted"), self.input)
         buttons = (tool_button(each, text=True) for each in (self.add, self.delete, self.swap))
         self.setLayout(
-            column(row(*buttons, STRETCH, spacing=0), self.view, ask, self.answer, spacing=4)
+            column(
+                row(*buttons, STRETCH, spacing=0), self.view, ask, self.answer, spacing=4, margin=4
+            )
         )
         self.model.refused.connect(session.notice)
         self.view.selectionModel().selectionChanged.connect(self._enable)
@@ -179,7 +182,8 @@ class _View(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not editing:
-            self.edit(self.currentIndex())
+            if self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable:
+                self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)
 
