@@ -21,6 +21,12 @@ def number(value: float, digits: int = 4) -> str:
     return Notation(digits).number(float(value) + 0.0).text
 
 
+def swept(values: Floats, size: Floats | float | None = None) -> Floats:
+    """With 0 for what is only rounding error beside `size`, by default the largest value."""
+    size = np.abs(values).max(initial=0) if size is None else size
+    return np.where(np.abs(values) < 1e-13 * size, 0.0, values)
+
+
 def class_names(snapshot: Snapshot) -> list[str]:
     return [label_text(label) for label in snapshot.problem.classes or ()]
 
@@ -100,8 +106,8 @@ def steady(scene: Scene, key: object, values: Floats) -> Span:
 
 
 def decades(span: Span) -> Span:
-    """Whole powers of ten round a span of logarithms."""
-    return math.floor(span[0]), math.ceil(span[1])
+    """Just past whole powers of ten, round a span of logarithms."""
+    return math.floor(span[0]) - 0.15, math.ceil(span[1]) + 0.15
 
 
 def contour(xs: Floats, ys: Floats, heights: Floats, *levels: float) -> tuple[Floats, Floats]:

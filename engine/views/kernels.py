@@ -40,8 +40,9 @@ def margins(scene: Scene) -> Figure:
         rows = support[bounded[support] == kind]
         rows = rows[spread(len(rows), _MOST_RINGS)]
         size = np.maximum(4, (12 + 6 * np.sqrt(alpha[rows] / alpha.max())) / crowd)
-        style: Any = ("muted", size, "box") if kind else ("ink", size, "ring")
-        marks.append(Dots(*at(rows), style[0], style[1], style[2], label))
+        marks.append(
+            Dots(*at(rows), "muted" if kind else "ink", size, "box" if kind else "ring", label)
+        )
     pair = None if snapshot.outcome else learner.last_pair(snapshot.state)
     if pair:
         x, y = at(np.array(pair.rows))
@@ -127,7 +128,7 @@ def duality(scene: Scene) -> Figure:
     end = stretch.first_step + round_up(max(10, 1.02 * (snapshot.step - stretch.first_step)))
     caption = (
         f"Primal ½‖w‖² + CΣξ = {number(primal, 6)}; dual = {number(dual, 6)}. "
-        "The optimum lies between them, so when they meet it has been found."
+        "The optimum lies between them."
     )
     axes = Axis("step", (stretch.first_step, end)), Axis("objective", (min(0, duals.min()), top))
     return Figure(marks, caption, axes)
@@ -182,7 +183,7 @@ def bumps(scene: Scene) -> Figure:
         xs, heights = xs[::3], run_stages([*problem.stages, kernel], rows[::3])[:, shown]
         weighted = problem.classes is None and weights.any()
         heights = heights * weights[0] if weighted else heights
-        curves = [Curves(xs, heights[:, i], Series(k), 1.1) for i, k in enumerate(shown.tolist())]
+        curves = [Curves(xs, heights[:, i], Series(k), 1) for i, k in enumerate(shown.tolist())]
         summed = (
             "Each thin curve is a bump times its weight. With the bias, they add up to the fit."
         )
@@ -190,10 +191,11 @@ def bumps(scene: Scene) -> Figure:
     colours: list[Any] = problem.slots.tolist() if problem.classes else ["negative", "positive"]
     favoured = weights.argmax(axis=0) if len(weights) > 1 else (weights[0] > 0) * 1
     sizes = np.abs(weights).max(axis=0)
-    heaviness = np.ceil(3 * sizes / (sizes.max() or 1)).astype(int)
-    marks = []
-    for side, weight in sorted(set(zip(favoured.tolist(), heaviness.tolist(), strict=True))):
-        alike = middles[:, shown[(favoured == side) & (heaviness == weight)]]
-        x, y = np.hstack([_rings(alike, share * widths) for share in (0.35, 0.7)])
-        marks.append(Curves(x, y, colours[side] if weight else "muted", 0.5 + 0.7 * weight))
-    return Figure(tuple(marks), "Each bump's rings show what it favours; heavier is more weight.")
+    shares = sizes / (sizes.max() or 1)
+    marks: list[Mark] = []
+    for side in np.unique(favoured[sizes > 0]).tolist():
+        own = (favoured == side) & (sizes > 0)
+        x, y = alike = middles[:, shown[own]]
+        marks.append(Curves(*_rings(alike, widths), colours[side], 1.5, opacity=0.7))
+        marks.append(Dots(x, y, colours[side], 6 + 40 * np.sqrt(shares[own]), opacity=0.4))
+    return Figure(tuple(marks), "Colour is what a bump favours; a disc's area is its weight.")

@@ -61,7 +61,7 @@ def neuron(scene: Scene) -> Figure:
     name = f"neuron h{layer}.{unit + 1}" if layer else f"input {snapshot.problem.term_names[unit]}"
     if len(scene.canvas.columns) == 2:
         scores = sheet(scene, predictor)
-        image = signed_images(scores.box, 0.6 * relative(scores.scores))
+        image = signed_images(scores.box, 0.42 * relative(scores.scores))
         return Figure((image,), f"The output of {name}: blue above 0, orange below.")
     xs, rows = along(scene, predictor)
     low, high = scene.canvas.y_range

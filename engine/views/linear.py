@@ -15,7 +15,7 @@ from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.training.problem import Problem
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats
-from sketchfit.engine.views.drawing import broken, choice, number, rule, span_of
+from sketchfit.engine.views.drawing import broken, choice, number, rule, span_of, swept
 from sketchfit.engine.views.effort import spread
 from sketchfit.engine.views.fit import outline
 from sketchfit.engine.views.plane import along, places
@@ -42,10 +42,10 @@ def terms(scene: Scene) -> Figure:
     shown, rest = np.sort(largest[:_MOST_CURVES]), largest[_MOST_CURVES:]
     names = learner.term_names if len(parts) <= _MOST_NAMED else [""] * len(parts)
     step = 1 + len(shown) * len(xs) // 4000
-    marks = [Curves(xs[::step], parts[j, ::step], Series(j), 1.1, label=names[j]) for j in shown]
+    marks = [Curves(xs[::step], parts[j, ::step], Series(j), 1, label=names[j]) for j in shown]
     if len(rest):
         others = parts[rest].sum(axis=0)[::step]
-        marks.append(Curves(xs[::step], others, "muted", 1.1, label=f"{len(rest):,} more terms"))
+        marks.append(Curves(xs[::step], others, "muted", 1, label=f"{len(rest):,} more terms"))
     return Figure(
         tuple(marks), "Each thin curve is a term times its weight. They add up to the fit."
     )
@@ -148,7 +148,8 @@ def path(scene: Scene) -> Figure:
     penalties, weights, converged = scene.memo[key]
     x, symbol = np.log10(penalties), "λ₁" if kind.chosen else "λ₂"
     largest = np.argsort(-np.abs(weights).mean(axis=0), kind="stable")
-    named, rest = np.sort(largest[:_MOST_NAMED]), largest[_MOST_NAMED:60]
+    count = min(_MOST_NAMED, int(swept(weights).any(axis=0).sum()))
+    named, rest = np.sort(largest[:count]), largest[count:60]
     up, across = span_of(np.append(weights, 0)), (float(x[0]), float(x[-1]))
     marks: list[Mark] = [
         Curves(

@@ -47,7 +47,8 @@ def confusion(scene: Scene) -> Figure:
     counts = counts.reshape(count, count)
     margin = min(0.28 * width, max(2.8 * line, 10 + 0.45 * line * max(map(len, names))))
     top = 2.4 * line
-    cell = max(1, min((width - margin - 8) / count, (height - top - 4) / count, 6 * line))
+    cell = max(1, min((width - margin - 8) / count, (height - top - 4) / count, 7 * line))
+    top += max(0, (height - top - cell * count) / 3)
     left = margin + (width - margin - 8 - cell * count) / 2
     xs, ys = (start + cell * (np.arange(count) + 0.5) for start in (left, top))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -56,9 +57,9 @@ def confusion(scene: Scene) -> Figure:
     shading = 0.6 * np.sqrt(shares)[None], np.eye(count, dtype=int)[None]
     marks: list[Mark] = [
         Images(box, *shading, ("warning", "train"), smooth=False, framed=True),
-        labels(xs.mean(), 0.6 * line, ["predicted"]),
-        labels(left - 6, 1.7 * line, ["actual"], across=1),
-        labels(xs[named], 1.7 * line, names[named], "ink", room=max(cell, line)),
+        labels(xs.mean(), top - 1.8 * line, ["predicted"]),
+        labels(left - 6, top - 0.7 * line, ["actual"], across=1),
+        labels(xs[named], top - 0.7 * line, names[named], "ink", room=max(cell, line)),
         labels(left - 6, ys[named], names[named], "ink", across=1, room=left - 8),
     ]
     if cell >= 0.42 * line * len(str(counts.max())) and cell >= 0.8 * line:

@@ -26,7 +26,7 @@ from sketchfit.engine.views.plane import rows_at
 from sketchfit.engine.views.scene import Scene
 from sketchfit.engine.views.weights import output_names
 
-_MOST_EDGES = 400
+_MOST_EDGES = 300
 # From each size of weight up: the edge's width and opacity.
 _EDGES = ((0.02, 1.0, 0.14), (0.25, 1.0, 0.35), (0.6, 1.3, 0.6), (1.2, 2.0, 0.75), (2.5, 3.0, 0.85))
 
@@ -50,12 +50,14 @@ class _Column:
 def _columns(scene: Scene) -> list[_Column]:
     sizes, (width, height), line = sizes_of(scene.snapshot), scene.size, scene.line
     layers = list(range(len(sizes)))
-    room = max(4, int(width / (2.2 * line)))
+    room = max(4, int(width / (2.7 * line)))
     if len(layers) > room:
         layers = layers[: room - 2] + layers[-2:]
     top = 4.1 * line
     tall = max(height - top - line, line)
-    most = int(np.clip(tall / (1.25 * line), 1, 16))
+    most = int(
+        np.clip(tall / (1.1 * line), 1, 10 if scene.snapshot.problem.data.image_shape else 16)
+    )
     gap = width / len(layers)
     columns = []
     for place, layer in enumerate(layers):
@@ -83,11 +85,21 @@ def _edges(columns: list[_Column], layers: list[Floats]) -> list[Mark]:
     edges = edges[np.argsort(-np.abs(edges[:, 4]))[:_MOST_EDGES]]
     grades = np.searchsorted([least for least, _, _ in _EDGES], np.abs(edges[:, 4])) - 1
     marks: list[Mark] = []
+    crowd = max(1, len(edges) / 80) ** 0.3
     for grade, (_, width, opacity) in enumerate(_EDGES):
         for positive, colour in enumerate(SIGNS):
             x0, x1, y0, y1, _ = edges[(grades == grade) & ((edges[:, 4] > 0) == positive)].T
             label = f"{colour} weight" if grade == 3 else ""
-            marks.append(Curves(*strokes(x0, x1, y0, y1), colour, width, False, label, opacity))
+            marks.append(
+                Curves(
+                    *strokes(x0, x1, y0, y1),
+                    colour,
+                    max(1, width / crowd),
+                    False,
+                    label,
+                    opacity / crowd,
+                )
+            )
     return marks
 
 
@@ -176,6 +188,10 @@ def network(scene: Scene) -> Figure:
         if column.layer in ends and np.all(np.diff(column.ys) >= 2 * column.half + line - 1):
             marks.append(labels(column.x, below, names[:count], "ink", room=room))
             below = below + 0.8 * line
+        elif column.layer in ends:
+            side = 1 if column.layer else -1
+            x, beside = column.x + side * (column.half + 3), room / 2 - column.half
+            marks.append(labels(x, column.ys, names[:count], "ink", (1 - side) / 2, beside))
         if count < column.size:
             marks.append(labels(column.x, below[-1], [f"+{column.size - count:,}"]))
         if column.layer > before.layer + 1:
@@ -187,7 +203,7 @@ def network(scene: Scene) -> Figure:
             spot = Spot((box[0], box[1], box[3], box[2]), names[unit] + bias)
             shown = "neuron", {"layer": column.layer, "unit": unit}
             spots.append(spot if column is columns[-1] else replace(spot, preview=shown))
-    caption = "Each square is a neuron's output over the canvas. Point at one to see it there."
+    caption = "Point at a neuron to see its output on the canvas."
     if snapshot.problem.data.image_shape:
-        caption = "The first layer's squares are its weights, as images. The rest show a slice."
+        caption = "Layer 1 shows its weights as images; the rest, a slice."
     return Figure(tuple(marks), caption, spots=tuple(spots))

@@ -1,10 +1,13 @@
 """What a model has learned, as a table, as bars and as an equation."""
 
+import copy
+
 import numpy as np
 
 from sketchfit.engine.export.equation import equation_lines
 from sketchfit.engine.export.parameters import parameter_table
 from sketchfit.engine.marks import Bars, Curves, Figure, Formula, Mark, Table
+from sketchfit.engine.models.basis import BasisLearner
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.views.drawing import (
     boxes,
@@ -14,10 +17,26 @@ from sketchfit.engine.views.drawing import (
     number,
     round_up,
     strokes,
+    swept,
 )
 from sketchfit.engine.views.scene import Scene
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_BARS = 200, 12, 120
+
+
+def tidied(snapshot: Snapshot) -> Snapshot:
+    """The same, but with 0 for a coefficient whose effect is only rounding error, such as 3e-17."""
+    learner = snapshot.learner
+    if not isinstance(learner, BasisLearner) or learner.problem.mapping:
+        return snapshot
+    values, first = snapshot.description["coefficients"], int(not learner.objective.intercept)
+    sizes = np.append(1, learner.objective.columns.root_mean_square * learner.problem.scale.divisor)
+    kept = swept(values * sizes[first:]) != 0
+    tidy = copy.copy(snapshot)
+    tidy.description = snapshot.description | {
+        "coefficients": values * (kept | (sizes[first:] == 0))
+    }
+    return tidy
 
 
 def true_coefficients(snapshot: Snapshot) -> list[float | None]:
@@ -34,7 +53,10 @@ def true_coefficients(snapshot: Snapshot) -> list[float | None]:
 
 
 def parameters(scene: Scene) -> Figure:
-    table, truths = parameter_table(scene.snapshot, _MOST_ROWS), true_coefficients(scene.snapshot)
+    table, truths = (
+        parameter_table(tidied(scene.snapshot), _MOST_ROWS),
+        true_coefficients(scene.snapshot),
+    )
     header, rows = table.columns[:_MOST_COLUMNS], [row[:_MOST_COLUMNS] for row in table.rows]
     if truths:
         header, rows = [*header, "true"], [[*r, t] for r, t in zip(rows, truths, strict=False)]
@@ -50,18 +72,18 @@ def parameters(scene: Scene) -> Figure:
 
 def equation(scene: Scene) -> Figure:
     """One formula with as many lines and terms as suit `options["letters"]`."""
-    room = scene.options.get("letters", 110)
+    snapshot, room = tidied(scene.snapshot), scene.options.get("letters", 110)
     terms = max(2, room // 9)
     while True:
-        lines = equation_lines(scene.snapshot, 4, terms, latex=False)
+        lines = equation_lines(snapshot, 4, terms, latex=False)
         length = sum(map(len, lines[:2]))
         if length <= room or terms == 2:
             break
         terms = max(2, min(terms - 1, int(terms * room / length) + 1))
     count = max(1, int(np.searchsorted(np.cumsum([len(line) + 4 for line in lines]), room + 5)))
-    latex, more = equation_lines(scene.snapshot, 4, terms), count < len(lines)
+    latex, more = equation_lines(snapshot, 4, terms), count < len(lines)
     formula = Formula(
-        r",\qquad ".join(latex[:count] + [r"\cdots"] * more),
+        r",\quad ".join(latex[:count] + [r"\cdots"] * more),
         ";  ".join(lines[:count] + ["…"] * more),
     )
     return Figure(blocks=(formula,))
@@ -69,7 +91,7 @@ def equation(scene: Scene) -> Figure:
 
 def coefficients(scene: Scene) -> Figure:
     snapshot, (width, height), line = scene.snapshot, scene.size, scene.line
-    description, classes = snapshot.description, class_names(snapshot)
+    description, classes = tidied(snapshot).description, class_names(snapshot)
     contrasts = [f"{name} against {classes[-1]}" for name in classes[:-1]]
     row = choice(scene, "class", "Log-odds of", contrasts[:100])
     values, truths = description["coefficients"][row.chosen], true_coefficients(snapshot)
@@ -83,7 +105,7 @@ def coefficients(scene: Scene) -> Figure:
 
     left = min(0.36 * width, 12 + 0.42 * line * max(map(len, names)))
     stretch = (width - left - 4.2 * line - 6) / (low + high or 1)
-    zero, pitch = left + 6 + stretch * low, min(2.4 * line, (height - 8) / len(shown))
+    zero, pitch = left + 6 + stretch * low, min(3.4 * line, (height - 8) / len(shown))
     y = 4 + pitch * (np.arange(len(shown)) + 0.5)
     top, bottom = y - 0.36 * pitch, y + (0.06 if truths else 0.36) * pitch
     named = slice(None, None, int(np.ceil(0.85 * line / pitch)))

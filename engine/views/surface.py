@@ -94,15 +94,20 @@ def _best(minimiser: Minimiser) -> Floats | None:
 
 
 def _window(scene: Scene, paths: Floats, best: Floats | None) -> tuple[Span, Span]:
-    """Round the optimum, or else the start. It grows in jumps, so that it is mostly still."""
-    middle = paths[0] if best is None else best
-    reach = np.full(2, 1.5) if best is None else 1.3 * np.abs(best)
+    """Round the paths, and zero and the optimum if known. It grows in jumps, so is mostly still."""
+    if best is None or not best.any():
+        unit, corners = 0.5, np.round(paths[0]) + np.array([[-1], [1]])
+    else:
+        unit = float(np.abs(best).max()) / 4
+        corners = np.array([np.minimum(best, 0) - unit, np.maximum(best, 0) + 2 * unit])
+    middle, furthest = corners.mean(axis=0), unit * (1e6 if best is None else 60)
+    away = np.clip(np.nan_to_num(paths) - middle, -furthest, furthest)
+    unit *= 2 ** max(0, math.ceil(math.log2(np.abs(away).max() / unit / 6 + 1e-9)))
+    low = np.minimum(corners[0], middle + unit * np.floor(away.min(axis=0) / unit - 0.3))
+    high = np.maximum(corners[1], middle + unit * np.ceil(away.max(axis=0) / unit + 0.3))
     # With one scale on both axes, the gradient is seen to cross the contours at right angles.
-    shape = np.maximum(np.array(scene.size) - np.array([4.2, 2.9]) * scene.line, 20)
-    half = shape * (float(np.max(reach / shape)) or 1 / shape.min())
-    needed = float(np.max(np.abs(np.nan_to_num(paths) - middle) / half))
-    if needed > 1:
-        half *= 1.5 ** math.ceil(math.log(min(1.05 * needed, 1e6 if best is None else 8), 1.5))
+    shape = np.maximum(np.array(scene.size) - np.array([4.4, 2.7]) * scene.line, 20)
+    half, middle = shape * np.max((high - low) / shape) / 2, (low + high) / 2
     (left, bottom), (right, top) = (middle - half).tolist(), (middle + half).tolist()
     return (left, right), (bottom, top)
 
@@ -141,9 +146,11 @@ def surface(scene: Scene) -> Figure:
     places, names = list(scene.memo["names"]), list(scene.memo["names"].values())
     if len(names) < 2:
         raise InputError("A surface needs two weights, and this model has one.")
-    first = int(minimiser.objective.intercept and minimiser.objective.sizes[0] > 1)
+    varying = np.flatnonzero(minimiser.objective.columns.deviation) + 1
+    usual = [places.index(j) for j in varying[:2].tolist() if j in places]
+    first, second = usual if len(usual) == 2 else (0, 1)
     across = choice(scene, "across", "Across", names, first)
-    up = choice(scene, "up", "Up", names, first + 1)
+    up = choice(scene, "up", "Up", names, second)
     if across.chosen == up.chosen:
         return Figure(caption="Choose two different weights.", choices=(across, up))
 
@@ -181,13 +188,17 @@ def surface(scene: Scene) -> Figure:
         start[pair] = x, y
         return start
 
-    caption = "A slice: the other weights are held at this step's. " * sliced + units_note(snapshot)
+    caption = "A slice through this step's other weights. " * sliced + units_note(snapshot)
     if objective is not minimiser.objective:
         caption += f" Measured on {objective.rows:,} rows."
-    axes = Axis(names[across.chosen], spans[0]), Axis(names[up.chosen], spans[1])
+    x_name, y_name = (
+        name if name.startswith("bias") else f"weight of {name}"
+        for name in (names[across.chosen], names[up.chosen])
+    )
+    axes = Axis(x_name, spans[0]), Axis(y_name, spans[1])
     return Figure(
         tuple(marks),
-        f"{caption} Click to start from there.",
+        f"{caption} Click to restart.",
         axes,
         choices=(across, up) if sliced else (),
         weights_at=weights_at,

@@ -55,6 +55,10 @@ def weight_names(snapshot: Snapshot, minimiser: Minimiser, most: int) -> dict[in
 
 def units_note(snapshot: Snapshot) -> str:
     if snapshot.model.scale == "none" and snapshot.problem.mapping is None:
-        return "In your own units: scaling is off."
-    target = " and the target" if getattr(snapshot.learner, "shift", 0) else ""
-    return f"In training units: the inputs{target} are scaled."
+        return "In your own units."
+    target = (
+        " and target"
+        if getattr(snapshot.learner, "spread", 1) != 1 and minimiser_of(snapshot)
+        else ""
+    )
+    return f"In training units (scaled inputs{target})."

@@ -13,13 +13,20 @@ from sketchfit.engine.models.weighted import Minimiser
 from sketchfit.engine.solvers.newton import hessian, inverse_root
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats
-from sketchfit.engine.views.drawing import class_names, number
+from sketchfit.engine.views.drawing import class_names, number, swept
 from sketchfit.engine.views.linear import raw_terms
 from sketchfit.engine.views.scene import Scene
 from sketchfit.engine.views.weights import minimiser_of, units_note, weight_names
-from sketchfit.engine.views.working_descent import DIGITS, MOST_WEIGHTS, descent, operand, table
+from sketchfit.engine.views.working_descent import (
+    DIGITS,
+    MOST_WEIGHTS,
+    descent,
+    operand,
+    table,
+    weight_table,
+)
 
-_MOST_IN_A_MATRIX = 8
+_MOST_IN_A_MATRIX = 6
 
 
 def working(scene: Scene) -> Figure:
@@ -42,12 +49,13 @@ def _check_size(work: float) -> None:
         raise InputError("This step is too large to work through here. Try fewer rows or terms.")
 
 
-def _matrix(title: str, names: list[str], matrix: Floats, **more: Floats) -> list[Block]:
+def _matrix(title: str, names: list[str], matrix: Floats) -> list[Block]:
     names = names[:_MOST_IN_A_MATRIX]
-    # A column's name can be the same as one in `more`; the space keeps them apart.
-    columns = {f"{name} ": column for name, column in zip(names, matrix.T, strict=False)}
+    sizes = np.sqrt(matrix.diagonal()[: len(names)])
+    corner = swept(matrix[: len(names), : len(names)], np.outer(sizes, sizes))
+    columns = dict(zip(names, corner.T, strict=True))
     cut = Words(f"The first {len(names)} of {len(matrix):,} rows and columns.")
-    return [table(title, names, columns | more), *[cut] * (len(names) < len(matrix))]
+    return [table(title, names, columns), *[cut] * (len(names) < len(matrix))]
 
 
 def _normal_equations(snapshot: Snapshot, minimiser: Minimiser) -> Figure:
@@ -107,7 +115,7 @@ def _newton(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]
         _heading(snapshot),
         Formula(r"\theta \leftarrow \theta - t\,H^{-1}g", "θ ← θ − t·H⁻¹g"),
         Words(f"g is the cost's gradient, and H its second derivatives. {note}"),
-        table("weight", titles, {key: column[places] for key, column in columns.items()}),
+        weight_table(names, columns),
         *_matrix("H", titles, h if objective.intercept else h[np.ix_(places, places)]),
     ]
 
@@ -128,7 +136,7 @@ def _lbfgs(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
             f"B stands in for the inverse Hessian. It is built from the last {len(state.moves)} "
             "steps and how the gradient g changed over each. t is halved until the cost falls."
         ),
-        table("weight", list(names.values()), {k: c[list(names)] for k, c in columns.items()}),
+        weight_table(names, columns),
     ]
 
 

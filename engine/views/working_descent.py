@@ -14,12 +14,12 @@ from sketchfit.engine.solvers.optimisers import ADAM_RHO, GD, RMSPROP_RHO, updat
 from sketchfit.engine.solvers.shuffle import shuffled
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats, Ints
-from sketchfit.engine.views.drawing import number
+from sketchfit.engine.views.drawing import number, swept
 from sketchfit.engine.views.effort import on_rows
 from sketchfit.engine.views.weights import output_names, weight_names
 
 DIGITS = 5
-MOST_WEIGHTS, _MOST_ROWS, _MOST_NEURONS = 12, 6, 3
+MOST_WEIGHTS, _MOST_ROWS, _MOST_NEURONS = 8, 6, 3
 
 _VELOCITY = Formula(r"v \leftarrow \beta v + g", "v ← βv + g")
 _SQUARES = Formula(r"s \leftarrow \rho s + (1-\rho)g^2", "s ← ρs + (1 − ρ)g²")
@@ -61,6 +61,12 @@ def table(title: str, names: list[str], columns: dict[str, Any]) -> Table:
     )
 
 
+def weight_table(names: dict[int, str], columns: dict[str, Floats]) -> Table:
+    """From whole vectors, a row for each of the named weights."""
+    picked = {title: swept(values)[list(names)] for title, values in columns.items()}
+    return table("weight", list(names.values()), picked)
+
+
 def operand(value: float) -> str:
     text = number(value, DIGITS)
     return f"({text})" if value < 0 else text
@@ -84,41 +90,40 @@ def descent(snapshot: Snapshot, minimiser: Minimiser, state: DescentState) -> li
 
     names = weight_names(snapshot, minimiser, MOST_WEIGHTS)
     rate, name = rule.rate / (1 + (t - 1) / rule.halving), minimiser.name
-    constants, columns = {"η": rate}, {"θ": state.weights, "g": gradient}
+    varying = np.flatnonzero(objective.columns.deviation) + 1
+    j = next((j for j in varying.tolist() if j in names), next(iter(names)))
+    theta, g, old_v, new_v, old_s, new_s = (
+        operand(swept(values)[j])
+        for values in (state.weights, gradient, state.velocity, v, state.squares, s)
+    )
+    beta, rho, epsilon = rule.beta, ADAM_RHO if name == "adam" else RMSPROP_RHO, rule.epsilon
+    constants, lines = {"η": rate}, []
     if name in ("momentum", "nesterov", "adam"):
-        constants["β"], columns["old v"], columns["v"] = rule.beta, state.velocity, v
+        share = f"{operand(1 - beta)} × " * (name == "adam")
+        constants["β"] = beta
+        lines.append(f"v = {operand(beta)} × {old_v} + {share}{g} = {new_v}")
     if name in ("rmsprop", "adam"):
-        constants |= {"ρ": ADAM_RHO if name == "adam" else RMSPROP_RHO, "ε": rule.epsilon}
-        columns["old s"], columns["s"] = state.squares, s
-    constants |= {"t": t} if name == "adam" else {}
-    columns["new θ"] = after
-    j = list(names)[min(1, len(names) - 1)]
-    theta, g, v_j, s_j = (operand(values[j]) for values in (state.weights, gradient, v, s))
-    beta, epsilon = number(rule.beta), number(rule.epsilon)
+        constants |= {"ρ": rho, "ε": epsilon} | ({"t": t} if name == "adam" else {})
+        lines.append(f"s = {rho} × {old_s} + {operand(1 - rho)} × {g}² = {new_s}")
     direction = {
         "gd": g,
-        "momentum": v_j,
-        "nesterov": f"({g} + {beta} × {v_j})",
-        "rmsprop": f"{g} / (√{s_j} + {epsilon})",
-        "adam": f"({v_j} / {operand(1 - rule.beta**t)}) / "
-        f"(√({s_j} / {operand(1 - ADAM_RHO**t)}) + {epsilon})",
+        "momentum": new_v,
+        "nesterov": f"({g} + {operand(beta)} × {new_v})",
+        "rmsprop": f"{g} / (√{new_s} + {operand(epsilon)})",
+        "adam": f"({new_v} / {operand(1 - beta**t)}) / "
+        f"(√({new_s} / {operand(1 - rho**t)}) + {operand(epsilon)})",
     }[name]
-    worked = f"For {names[j]}:  {theta} − {operand(rate)} × {direction}"
+    result = " ="
     if objective.l1 and objective.goal.penalised[j]:
-        pull = (
-            number(rate * objective.l1, DIGITS)
-            if rule.kind == GD
-            else "the step that λ₁ would make"
-        )
-        worked += f", then L1 moves it toward 0 by up to {pull}, giving"
-    else:
-        worked += " ="
+        pull = operand(rate * objective.l1) if rule.kind == GD else "the step of a steady slope λ₁"
+        result = f", which L1 moves toward 0 by up to {pull}, giving"
+    lines.append(f"θ = {theta} − {operand(rate)} × {direction}{result} {operand(swept(after)[j])}")
+    given = ", ".join(f"{key}\xa0=\xa0{operand(value)}" for key, value in constants.items())
     blocks: list[Block] = [
         Words(title, heading=True),
         *_RULES[name],
-        Words(",  ".join(f"{key} = {number(value, DIGITS)}" for key, value in constants.items())),
-        Words(f"{worked} {number(after[j], DIGITS)}"),
-        table("weight", list(names.values()), {k: c[list(names)] for k, c in columns.items()}),
+        Words("\n".join([f"For {names[j]}, with {given}:", *lines])),
+        weight_table(names, {"θ": state.weights, "g": gradient, "new θ": after}),
     ]
     explain = _linear_gradient if objective.is_linear else _backpropagation
     return blocks + explain(snapshot, objective, state.weights, rows[:_MOST_ROWS], batch)
@@ -144,12 +149,12 @@ def _linear_gradient(
     errors = _loss_slopes(objective, layer[:, 1:] @ x.T + layer[:, :1], rows)[0] / (1 + squared)
     y = y if len(layer) == 1 else 1.0 * (y == 0)
     inputs = snapshot.problem.term_names if x.shape[1] == len(snapshot.problem.terms) else []
-    columns = {f"x: {name}": x[:, j] for j, name in enumerate(inputs[:2])}
+    columns = {f"{name} ": x[:, j] for j, name in enumerate(inputs[:2])}
     latex, plain = (r"\hat{y}", "ŷ") if squared else ("p", "p")
     columns |= {"y": y, plain: y + errors, f"{plain} − y": errors}
     ridge = (r" + 2\lambda_2\theta_j", " + 2λ₂θⱼ") if objective.l2 else ("", "")
     notes = f"c = {number((1 + squared) * objective.factor, DIGITS)},  m = {batch:,}."
-    notes += " The bias has x = 1" + (" and no penalty." if objective.l2 else ".")
+    notes += " The bias's x is 1" + (", and it has no penalty." if objective.l2 else ".")
     if not squared:
         notes += f" p is the probability of {output_names(snapshot)[0]}, and y is 1 for that class."
     return [

@@ -3,13 +3,15 @@
 import time
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Slot
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from sketchfit.engine.experiments.lab import Lab
 from sketchfit.engine.export.equation import equation_latex, equation_lines
 from sketchfit.engine.frames import Frame
 from sketchfit.engine.marks import Formula
+from sketchfit.engine.views.parameters import tidied
 from sketchfit.ui.actions import action
 from sketchfit.ui.plots.typeset import typeset
 from sketchfit.ui.session import Session
@@ -22,6 +24,8 @@ _MOST_COPIED = 500  # terms
 
 
 class EquationStrip(QWidget):
+    _written = Signal(str)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -45,6 +49,7 @@ class EquationStrip(QWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(row(STRETCH, tool_button(self.copy)))
+        self._written.connect(self._put_on_clipboard)
         session.framed.connect(self._take)
         theme().changed.connect(self._restyle)
         self._restyle()
@@ -72,7 +77,7 @@ class EquationStrip(QWidget):
 
     @Slot()
     def _restyle(self) -> None:
-        self.setFixedHeight(round(2.9 * theme().font().pixelSize()))
+        self.setFixedHeight(round(2.5 * theme().font().pixelSize()))
         self._forget()
         self.resizeEvent(None)
         self._typeset()
@@ -104,7 +109,7 @@ class EquationStrip(QWidget):
         if self.formula and self.formula != self._asked and not self._busy:
             self._asked, self._busy = self.formula, True
             done = partial(self._show, self._clearings, time.perf_counter())
-            typeset(self, [self.formula.latex], done)
+            typeset(self, [self.formula.latex], done, inline=True)
 
     def _show(self, clearings: int, started: float, pictures: list[QImage]) -> None:
         self._busy = False
@@ -115,10 +120,16 @@ class EquationStrip(QWidget):
         self._rest.start(round(1000 * seconds) if self.session.frame.running else 30)
 
     def _copy(self, latex: bool) -> None:
-        if snapshot := self.session.frame.snapshot:
-            if latex:
-                text = equation_latex(snapshot, 6, _MOST_COPIED, _MOST_COPIED)
-            else:
-                text = "\n".join(equation_lines(snapshot, 6, _MOST_COPIED, latex=False))
-            QGuiApplication.clipboard().setText(text)
-            self.session.notice.emit("The equation is copied.")
+        def write(lab: Lab) -> None:
+            if (snapshot := lab.shown()) and latex:
+                self._written.emit(equation_latex(tidied(snapshot), 6, _MOST_COPIED, _MOST_COPIED))
+            elif snapshot:
+                lines = equation_lines(tidied(snapshot), 6, _MOST_COPIED, latex=False)
+                self._written.emit("\n".join(lines))
+
+        self.session.call(write)
+
+    @Slot(str)
+    def _put_on_clipboard(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.session.notice.emit("The equation is copied.")

@@ -62,7 +62,7 @@ class FigurePlot(Chart):
         if (wanted := axes or self.room) == self._axes:
             return
         self._axes = wanted
-        self.getPlotItem().layout.setContentsMargins(*((0, 6, 10, 0) if axes else (0, 0, 0, 0)))
+        self.getPlotItem().layout.setContentsMargins(*((2, 6, 10, 0) if axes else (0, 0, 0, 0)))
         self.view_box.invertY(not axes)
         for side in ("left", "bottom"):
             self.showAxis(side, bool(axes))

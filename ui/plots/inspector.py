@@ -48,7 +48,7 @@ class _Tabs(QWidget):
             button.ensurePolished()
             if button is self._corner or button.defaultAction().isVisible():
                 text = button.fontMetrics().horizontalAdvance(button.text())
-                width = line if button is self._corner else text + 12
+                width = line if button is self._corner else text + 10
                 if left + width > self.width():
                     left, top = 2, top + line
                 button.setGeometry(left, top, width, line)

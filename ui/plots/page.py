@@ -1,6 +1,6 @@
 """A page of words, formulas and tables. It paints only what is in sight, so it can be live."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
@@ -13,7 +13,7 @@ from sketchfit.engine.marks import Block, Formula, Table, Words
 from sketchfit.ui.plots.typeset import typeset
 from sketchfit.ui.theme import theme
 
-_MARGIN, _GAP, _PADDING = 6, 6, 10
+_MARGIN, _GAP, _PADDING = 6, 6, 8
 _WIDEST_CELL = 11  # in lines of text
 _WRAP = int(Qt.TextFlag.TextWordWrap)
 
@@ -96,7 +96,7 @@ class Page(QAbstractScrollArea):
         size = self.viewport().size().toSizeF() / self.zoom
         room, top, widest = size.width() - 2 * _MARGIN, 2.0, 0.0
         self._parts = []
-        for block in self.blocks:
+        for block in self._folded(room):
             if isinstance(block, Table):
                 width, height, paint = self._table(block, room)
             elif isinstance(block, Formula) and (picture := self.pictures.get(block.latex)):
@@ -116,7 +116,28 @@ class Page(QAbstractScrollArea):
             bar.setSingleStep(18)
         self.viewport().update()
 
-    def _table(self, table: Table, room: float) -> tuple[float, float, Painting]:
+    def _folded(self, room: float) -> Iterator[Block]:
+        """Among other blocks, a table that is too wide goes on below itself."""
+        for block in self.blocks:
+            if not isinstance(block, Table) or len(self.blocks) == 1:
+                yield block
+                continue
+            names, *widths = self._measure(block)[2]
+            fit = max(1, int((room - names) / (max(widths) + _PADDING)))
+            parts = (
+                1
+                if names + sum(widths) + _PADDING * len(widths) <= room
+                else -(-len(widths) // fit)
+            )
+            each = -(-len(widths) // parts)
+            for first in range(1, len(widths) + 1, each):
+                header, *rows = (
+                    [r[0], *r[first : first + each]] for r in (block.header, *block.rows)
+                )
+                yield Table(header, rows)
+
+    def _measure(self, table: Table) -> tuple[QFont, int, list[float]]:
+        """A table's font, the height of its rows and the widths of its columns."""
         font = _font(small=len(table.header) > 4 or len(self.blocks) > 1)
         metrics = QFontMetricsF(font)
         line = round(metrics.height()) + 4
@@ -125,6 +146,11 @@ class Page(QAbstractScrollArea):
         # Columns never shrink while the numbers run, or the table would shiver.
         before = self._widths.get(tuple(table.header), needed)
         widths = self._widths[tuple(table.header)] = list(map(max, needed, before))
+        return font, line, widths
+
+    def _table(self, table: Table, room: float) -> tuple[float, float, Painting]:
+        font, line, widths = self._measure(table)
+        metrics = QFontMetricsF(font)
         padding = max(_PADDING, min((room - sum(widths)) / max(1, len(widths) - 1), 8 * line))
         rights = list(accumulate(widths, lambda right, width: right + padding + width))
 

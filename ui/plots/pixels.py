@@ -11,6 +11,7 @@ from sketchfit.engine.typedefs import Floats
 _FAR = 1e9  # pixels: far enough to keep a line's direction, near enough to keep its digits
 _MARGIN = 20.0
 _DASH, _GAP = 6.0, 4.0
+_BEND = 0.05  # pixels: too little to see
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,19 @@ class Pixels:
         leaves = np.maximum(*edges).min(axis=1, initial=1, keepdims=True)
         cut: Floats = np.hstack([start + enters * along, start + leaves * along])
         return cut[(enters < leaves)[:, 0]]
+
+
+def merged(segments: Floats) -> Floats:
+    """With runs of short segments that are all but straight made into one."""
+    for _ in range(3 * (len(segments) > 16)):
+        pairs = len(segments) // 2 * 2
+        first, second = segments[0:pairs:2], segments[1:pairs:2]
+        (ax, ay), (bx, by) = ((part[:, 2:] - part[:, :2]).T for part in (first, second))
+        straight = np.abs(ax * by - ay * bx) <= _BEND * np.hypot(ax + bx, ay + by)
+        joins = straight & (first[:, 2:] == second[:, :2]).all(axis=1) & (ax * bx + ay * by >= 0)
+        first[joins, 2:] = second[joins, 2:]
+        segments = np.delete(segments, 2 * np.flatnonzero(joins) + 1, axis=0)
+    return segments
 
 
 def dashes(segments: Floats, scale: float) -> Floats:

@@ -9,27 +9,37 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Slot
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
 
 from sketchfit.engine.marks import Area, Bars, Curves, Dots, Images, Labels, Mark
-from sketchfit.ui.plots.pixels import Pixels, batch, dashes
+from sketchfit.ui.plots.pixels import Pixels, batch, dashes, merged
 from sketchfit.ui.theme import theme
 
 import pyqtgraph as pg  # isort: skip  # after PySide6, so that it takes that binding
 
 _IN_FRONT = 1000  # added to a layer's z, which puts a mark over the data's points
+# In pixels. A whole path has the best joints, but a long one is thirty times slower than its parts.
+_LONGEST_PATH = 2500
 
 
 def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
-    segments, scale = pixels.segments(mark.x, mark.y), theme().scale
+    segments, scale = merged(pixels.segments(mark.x, mark.y)), theme().scale
     if not len(segments):
         return
     colour = theme().colour(mark.colour, mark.opacity)
     pen = QPen(colour, mark.width * scale)
-    # Square ends close the joints, but would show where they overlap or fill the gaps.
-    if mark.dashed or mark.opacity < 1:
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-    painter.setPen(pen)
-    # Separate segments are many times quicker than one wide, smoothed path.
-    lines = batch(QLineF, dashes(segments, scale) if mark.dashed else segments)
-    painter.drawLines(*lines.drawargs())
+    starts = np.flatnonzero(np.any(segments[1:, :2] != segments[:-1, 2:], axis=1)) + 1
+    length = np.abs(segments[:, 2:] - segments[:, :2]).sum()
+    smooth = not mark.dashed and pen.widthF() > 1.2 and 3 * len(starts) < len(segments)
+    if smooth and length < (_LONGEST_PATH if mark.width < 3 else 4 * _LONGEST_PATH):
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin if mark.width > 3 else Qt.PenJoinStyle.BevelJoin)
+        for run in np.split(segments, starts):
+            painter.strokePath(pg.arrayToQPath(*np.vstack([run[:, :2], run[-1:, 2:]]).T), pen)
+    else:
+        # Square ends close the joints, but would show where they overlap or fill the gaps.
+        if mark.dashed or mark.opacity < 1:
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        painter.setPen(pen)
+        lines = batch(QLineF, dashes(segments, scale) if mark.dashed else segments)
+        painter.drawLines(*lines.drawargs())
     if mark.arrow:
         line = QLineF(*segments[-1])
         painter.translate(line.p2())

@@ -1,6 +1,7 @@
 """Formulas as pictures. Typesetting is slow, so it is done away from the window's thread."""
 
 import math
+import re
 import threading
 from collections.abc import Callable, Sequence
 
@@ -12,30 +13,37 @@ from sketchfit.ui.tasks import Task
 from sketchfit.ui.theme import theme
 
 _ONE_AT_A_TIME = threading.Lock()  # ziamath reads its glyphs from one open file
+_LEADING_MINUS = re.compile(r"([=(] ?)-")  # which ziamath would space as a subtraction
 
 
 def typeset(
-    owner: QWidget, formulas: Sequence[str], done: Callable[[list[QImage]], None], zoom: float = 1
+    owner: QWidget,
+    formulas: Sequence[str],
+    done: Callable[[list[QImage]], None],
+    zoom: float = 1,
+    inline: bool = False,
 ) -> None:
     """Call `done` with a picture of each LaTeX formula, or with none if one cannot be set."""
     size, ink = 1.2 * theme().font().pixelSize(), theme().colours.ink
     ratio = owner.devicePixelRatioF() * zoom
     Task(
         owner,
-        lambda _: [_picture(latex, size, ink, ratio) for latex in formulas],
+        lambda _: [_picture(latex, size, ink, ratio, inline) for latex in formulas],
         done,
         failed=lambda _: done([]),
     )
 
 
-def _picture(latex: str, size: float, ink: str, ratio: float) -> QImage:
+def _picture(latex: str, size: float, ink: str, ratio: float, inline: bool) -> QImage:
+    latex = _LEADING_MINUS.sub(r"\1{-}", latex)
     with _ONE_AT_A_TIME:
         import ziamath
         from PySide6.QtSvg import QSvgRenderer
 
         ziamath.config.svg2 = False  # Qt reads only the older kind
-        svg = ziamath.Latex(latex, size=size, color=ink).svg()
+        svg = ziamath.Latex(latex, size=size, color=ink, inline=inline).svg()
     renderer = QSvgRenderer(QByteArray(svg.encode()))
+    renderer.setViewBox(renderer.viewBoxF().adjusted(0, 0, 3, 0))  # italics lean past the end
     box = QRectF(0, 0, renderer.viewBoxF().width(), renderer.viewBoxF().height())
     width, height = (math.ceil(side * ratio) for side in (box.width(), box.height()))
     image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
