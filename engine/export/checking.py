@@ -1,4 +1,4 @@
-"""Runs an export, to measure how far its predictions are from the live model's."""
+"""Reads an export back: what it holds, and how far it predicts from the live model."""
 
 import io
 import json
@@ -45,6 +45,19 @@ def difference(
             return Difference(float(np.mean(live != exported)), "class", len(x))
         largest = float(np.abs(live - exported).max())
     return Difference(largest, "value" if predictor.classes is None else "probability", len(x))
+
+
+def outline(extension: str, content: bytes) -> str:
+    """What a binary export holds, as text."""
+    if extension == ".npz":
+        arrays = np.load(io.BytesIO(content)).items()
+        return "\n".join(f"{name:<20}{array.dtype!s:<10}{array.shape}" for name, array in arrays)
+    import onnx
+
+    graph = onnx.load_from_string(content).graph
+    del graph.initializer[:]
+    text: str = onnx.printer.to_text(graph)
+    return text
 
 
 def _answers(predictor: Predictor, x: Floats) -> Answers:

@@ -25,13 +25,7 @@ class Format:
 
     def render(self, fitted: "Fitted") -> str | bytes:
         """The content of the file."""
-        values = (value for stage in fitted.predictor.stages for value in vars(stage).values())
-        numbers = (value for value in values if isinstance(value, np.ndarray | float))
-        if fitted.status == "diverged" or not all(np.isfinite(n).all() for n in numbers):
-            raise InputError(
-                "This run diverged, so it has no model worth exporting. "
-                "Lower the learning rate or scale the inputs, and train again."
-            )
+        check_sound(fitted)
         content: str | bytes = resolve_name(f"{__package__}.{self.writer}")(fitted)
         return content
 
@@ -69,6 +63,16 @@ FORMATS = {
         Format(".tex", "LaTeX", "The fitted equation, as a document.", "equation:latex_document"),
     )
 }
+
+
+def check_sound(fitted: "Fitted") -> None:
+    values = (value for stage in fitted.predictor.stages for value in vars(stage).values())
+    numbers = (value for value in values if isinstance(value, np.ndarray | float))
+    if fitted.status == "diverged" or not all(np.isfinite(n).all() for n in numbers):
+        raise InputError(
+            "This run diverged, so it has no model worth exporting. "
+            "Lower the learning rate or scale the inputs, and train again."
+        )
 
 
 def format_of(path: AnyPath) -> Format:

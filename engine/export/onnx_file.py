@@ -14,6 +14,7 @@ from sketchfit.engine.export.anatomy import label_array
 from sketchfit.engine.export.fitted import Fitted
 from sketchfit.engine.maths.activations import GELU_A, GELU_B, LEAK
 from sketchfit.engine.maths.formulas import fold
+from sketchfit.engine.maths.kernels import LOWEST_EXPONENT
 from sketchfit.engine.prediction.predictor import Predictor
 from sketchfit.engine.prediction.stages import (
     Activate,
@@ -171,7 +172,9 @@ class _Graph:
             lengths = self.op("Gemm", self.op("Mul", u, u), np.ones((v.shape[1], 1)))
             rest = self.op("Gemm", u, -2 * v, (v * v).sum(axis=1), transB=1)
             distances = self.op("Max", self.op("Add", lengths, rest), 0.0)
-            return self.op("Exp", self.op("Mul", distances, -gamma))
+            return self.op(
+                "Exp", self.op("Max", self.op("Mul", distances, -gamma), LOWEST_EXPONENT)
+            )
         dots = self.op("Gemm", x, vectors, transB=1)
         if stage.name == "linear":
             return dots

@@ -18,20 +18,17 @@ def predictions_csv(
 
     With `ids`, a first column `row` holds them.
     """
-    labels, header = predictor.classes or (), ["prediction"]
-    cells = {label: csv_text([[label]])[:-1] for label in labels}
-    if probabilities:
-        shares = predictor.probabilities(x)
-        header += [f"p({label})" for label in labels]
-        winners = (cells[labels[i]] for i in shares.argmax(axis=1).tolist())
-        lines = list(map(",".join, zip(winners, *map(_numbers, shares.T), strict=True)))
-    elif labels:
-        lines = [cells[label] for label in predictor.decide(x).tolist()]
+    columns = [] if ids is None else [("row", _numbers(ids))]
+    if labels := predictor.classes:
+        cells = {label: csv_text([[label]])[:-1] for label in labels}
+        columns.append(("prediction", [cells[label] for label in predictor.decide(x).tolist()]))
     else:
-        lines = _numbers(predictor.decide(x))
-    if ids is not None:
-        header.insert(0, "row")
-        lines = list(map(",".join, zip(_numbers(ids), lines, strict=True)))
+        columns.append(("prediction", _numbers(predictor.decide(x))))
+    if probabilities:
+        shares = zip(labels or (), predictor.probabilities(x).T, strict=True)
+        columns += [(f"p({label})", _numbers(values)) for label, values in shares]
+    header, texts = zip(*columns, strict=True)
+    lines = map(",".join, zip(*texts, strict=True)) if len(texts) > 1 else texts[0]
     return csv_text([header]) + "\n".join([*lines, ""])
 
 

@@ -1,6 +1,7 @@
 """The fixed pieces of an exported Python file."""
 
 from sketchfit.engine.maths.activations import GELU_A, GELU_B, LEAK
+from sketchfit.engine.maths.kernels import LOWEST_EXPONENT
 
 HEADER = '''"""A model fitted with Sketchfit. It needs numpy alone.
 
@@ -20,7 +21,7 @@ def predict(rows):
 _LIKELIEST = '''
 def predict(rows):
     """The likeliest class of each row."""
-    return np.array(CLASSES)[predict_proba(rows).argmax(axis=1)]
+    return np.array(CLASSES)[{}]
 
 
 def predict_proba(rows):
@@ -32,9 +33,10 @@ def predict_proba(rows):
 PREDICT = {
     "identity": _VALUE.format("scores(rows)[:, 0]"),
     "exp": _VALUE.format("np.exp(scores(rows)[:, 0])"),
-    "softmax": _LIKELIEST.format(""),
+    "softmax": _LIKELIEST.format("scores(rows).argmax(axis=1)", ""),
     "sigmoid": _LIKELIEST.format(
-        "\n    z = np.hstack([np.zeros_like(z), z])  # the score is the second class's log-odds"
+        "(scores(rows)[:, 0] > 0).astype(int)",
+        "\n    z = np.hstack([np.zeros_like(z), z])  # the score is the second class's log-odds",
     ),
     "vote": '''
 def predict(rows):
@@ -70,10 +72,10 @@ KERNELS = {
     "linear": "x = x @ KERNEL_VECTORS.T",
     "polynomial": f"x = ({_DOT}) ** KERNEL_DEGREE",
     "sigmoid": f"x = np.tanh({_DOT})",
-    "rbf": """origin = KERNEL_VECTORS.mean(axis=0)  # distances lose fewer digits from here
+    "rbf": f"""origin = KERNEL_VECTORS.mean(axis=0)  # distances lose fewer digits from here
 u, v = x - origin, KERNEL_VECTORS - origin
 squared_distances = (u**2).sum(axis=1)[:, None] + (v**2).sum(axis=1) - 2 * u @ v.T
-x = np.exp(-KERNEL_GAMMA * np.maximum(squared_distances, 0))""",
+x = np.exp(np.clip(-KERNEL_GAMMA * squared_distances, {LOWEST_EXPONENT}, 0))""",
 }
 
 ACTIVATIONS = {

@@ -45,7 +45,7 @@ class KernelRecord(Record):
     vectors: Matrix = Field(min_length=1)
     gamma: float = Field(ge=0)
     coef0: float
-    degree: int = Field(ge=0, le=1000)
+    degree: int = Field(ge=1, le=1000)
 
 
 class AffineRecord(Record):

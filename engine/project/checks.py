@@ -24,7 +24,6 @@ from sketchfit.engine.training.learner import Learner
 
 MISFIT = "a checkpoint does not fit its model and data"
 _LARGEST_DUAL_VALUE = 1e250
-_LARGEST_WORKING_SET = 1024  # the solver packs a position into the low bits of a number
 
 
 def check_dataset(data: Dataset) -> Dataset:
@@ -102,14 +101,15 @@ class StateCheck:
         duals, working = self._learner.duals, state.working
         require(0 <= state.machine < len(duals) and -1 <= state.last_machine < len(duals), MISFIT)
         rows = len(duals[state.machine].rows)
-        require(((working >= 0) & (working < rows)).all(), MISFIT)
-        require(
-            len(working) <= _LARGEST_WORKING_SET and len(np.unique(working)) == len(working), MISFIT
-        )
-        if state.phase != "choose":
-            require(len(working) == len(state.working_residuals) == len(state.beta_before), MISFIT)
-            require(len(working) >= 2 and state.step <= state.round_ends, MISFIT)
-        require(0 <= state.spread_rows < rows and state.round_tolerance >= 0, MISFIT)
+        require(min(state.spread_rows, state.machine_began, state.round_tolerance) >= 0, MISFIT)
+        require(max(state.machine_began, state.round_began) <= state.step, MISFIT)
+        if state.phase != "choose":  # otherwise the working set is the last round's, and unused
+            require(
+                0 < len(working) == len(state.working_residuals) == len(state.beta_before), MISFIT
+            )
+            require(working.min() >= 0 and working.max() < rows, MISFIT)
+            require(len(np.unique(working)) == len(working), MISFIT)
+            require(state.round_began < state.round_ends >= state.step, MISFIT)
         if state.last_machine >= 0:
             pair = state.last_move[:2]
             require(((pair >= 0) & (pair < len(duals[state.last_machine].rows))).all(), MISFIT)

@@ -22,7 +22,7 @@ ROW_ARRAYS = {"x": "float64", "y": "float64", "held_out": "bool", "ids": "int64"
 
 MAX_BYTES = 4 * 2**30
 # Of the index, and of any compressed member, so that a small file cannot swell to fill the memory.
-MAX_PACKED_BYTES = 128 * 2**20
+MAX_PACKED_BYTES = 256 * 2**20
 
 
 def pool_member(name: str) -> str:

@@ -28,7 +28,7 @@ from sketchfit.engine.typedefs import Progress
 Item = TypeVar("Item")
 
 
-def load_project(path: AnyPath, progress: Progress = lambda share: None) -> Project:
+def read(path: AnyPath, progress: Progress) -> Project:
     with reading(Path(path), "project", contents.MAX_BYTES), np.errstate(all="ignore"):
         return _Unpacker(Archive(Path(path)), progress).project()
 
@@ -120,7 +120,9 @@ class _Unpacker:
             for *_, position in sorted(keys):
                 check(self._state(position))
             self._checked |= keys
-        return Stretch(model, patch, record.change, list(map(self._state, record.checkpoints)))
+        checkpoints = list(map(self._state, record.checkpoints))
+        require(record.last_step is None or record.last_step >= checkpoints[0].step, MISFIT)
+        return Stretch(model, patch, record.change, checkpoints, record.last_step)
 
 
 def _at(items: Sequence[Item], position: int) -> Item:

@@ -28,8 +28,7 @@ _COMPRESSED_UP_TO = 4 * 2**20
 _CHUNK = 2**20
 
 
-def save_project(project: Project, path: AnyPath, progress: Progress = lambda share: None) -> None:
-    """The project's runs must not be advanced meanwhile; `Run.branch` makes a copy that is safe."""
+def write(project: Project, path: AnyPath, progress: Progress) -> None:
     packer = _Packer()
     index = json.dumps(packer.project(project), ensure_ascii=False, allow_nan=False)
     text = index.encode(errors="replace")
@@ -135,6 +134,7 @@ class _Packer:
                 "model": self._listed("models", stretch.model, _model),
                 "data": self._listed("patches", stretch.data, self._patch),
                 "change": stretch.change,
+                "last_step": stretch.last_step,
                 "checkpoints": [
                     self._listed("states", s, self._state) for s in stretch.checkpoints
                 ],

@@ -66,6 +66,7 @@ class StretchRecord(Record):
     model: Position
     data: Position  # of a patch
     change: str
+    last_step: Count | None  # set if the stretch that followed has been forgotten
     checkpoints: list[Position] = Field(min_length=1)
 
 
