@@ -192,7 +192,7 @@ _CURVES: dict[str, _Curve] = {
         (-3, 3),
         Truth("1 - 2*x + 0.5*x^2 + 0.4*x^3", {"1": 1, "x": -2, "x^2": 0.5, "x^3": 0.4}),
     ),
-    "exponential": (_X, (0, 5), Truth("2*exp(0.7*x)")),
+    "exponential": (_X, (0, 7), Truth("3*exp(0.5*x)")),
     "sine": (_X, (-1, 1), Truth("sin(pi*x)", _series(lambda k: float(k == 1)))),
     "square": (_X, (-2, 2), Truth("sign(sin(pi*x))", _series(lambda k: k % 2 * 4 / (math.pi * k)))),
     "sawtooth": (

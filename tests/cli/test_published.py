@@ -115,7 +115,7 @@ def test_nist(train):
     certified = json.loads(reference_file("nist/certified.json").read_text(encoding="utf-8"))
     assert len(certified) == 11
     for name, answer in certified.items():
-        options = f"--degree {answer['degree']}" * (answer["degree"] > 1)
+        options = f"--degree {answer['degree']}" * ((answer["degree"] or 1) > 1)
         options += " --no-intercept" * (not answer["intercept"])
         report = train(reference_file(f"nist/{name}.csv"), "--model linear", options)
         for key, room in ("coefficients", 0), ("std_errors", 1e-7):

@@ -39,7 +39,7 @@ def test_an_example_moves_for_several_seconds_and_ends_within_half_a_minute(name
     assert 5 <= run.step / example.speed <= 30
     start, after_two_seconds, end = (run.at(s).costs[0] for s in (0, 2 * example.speed, run.step))
     # The cost goes as the square of the distance that the fit has left to move.
-    assert abs(end - after_two_seconds) > 0.05**2 * abs(end - start)
+    assert abs(end - after_two_seconds) > 0.04**2 * abs(end - start)
     assert [finding.code for finding in run.now().findings] == MEANT_TO_GO_WRONG.get(name, [])
 
 

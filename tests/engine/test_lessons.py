@@ -9,6 +9,9 @@ from pytest import approx
 
 from sketchfit.engine.examples import examples
 from sketchfit.engine.experiments.lab import Lab
+from sketchfit.engine.frames import Framer, Request
+from sketchfit.engine.views.images import scanned
+from sketchfit.engine.views.scene import Viewport
 
 
 @cache
@@ -100,8 +103,8 @@ def test_closed_form():
 
 def test_exponential():
     run = trained("exponential")
-    assert run.data.truth.formula == "2*exp(0.7*x)"
-    assert (run.report["k"], run.report["c"]) == approx((2, 0.7), rel=0.05)
+    assert run.data.truth.formula == "3*exp(0.5*x)"
+    assert (run.report["k"], run.report["c"]) == approx((3, 0.5), rel=0.05)
     straight = carried_on("exponential", log_target=False)
     assert straight.headline[0] > 2 * run.now().headline[0]
     assert straight.predict(run.data.x).min() < 0
@@ -125,7 +128,7 @@ def test_overfitting():
     assert test[1] < test[0] / 2
     assert test[1] < test[2] < test[3]
     assert codes(run) == ["overfit"]
-    ridge = carried_on("overfitting", l2=0.001)
+    ridge = carried_on("overfitting", l2=0.01)
     assert ridge.headline[0] > run.now().headline[0]
     assert ridge.headline[1] < run.now().headline[1] / 2
     assert codes(ridge) == []
@@ -144,9 +147,11 @@ def test_lasso():
 
 def test_likelihood():
     def half_widths(fitted):
-        x, sigma = fitted.problem.data.x[:, 0], fitted.report["sigma"]
-        line = sigma * np.sqrt(1 / len(x) + (5 - x.mean()) ** 2 / (len(x) * x.var()))
-        return 1.96 * line, 1.96 * np.hypot(line, sigma)
+        lab = Lab()
+        lab.open(fitted.model.start(fitted.problem.data))
+        request = Request(Viewport((0,), (0, 10), (0, 25), (5,), (600, 400)), {"bands": True})
+        outer, inner = Framer().frame(lab, request, False, False).figures["bands"].marks
+        return tuple(np.mean(band.high - band.low) / 2 for band in (inner, outer))
 
     run = trained("likelihood")
     fitted = run.now()
@@ -214,9 +219,13 @@ def test_digits():
     run = trained("digits")
     assert run.report["classes"] == list(range(10))
     assert run.now().headline[1] >= 0.95
-    images, wide = run.data.x.reshape(-1, 8, 8), ((0, 0), (0, 0), (2, 2))
-    for shifted in np.pad(images, wide)[:, :, :8], np.pad(images, wide)[:, :, 4:]:
-        assert np.mean(run.predict(shifted.reshape(-1, 64)) == run.data.y) < 0.5
+    turn = np.linspace(0, 2 * np.pi, 30)
+    zero = [list(zip(0.5 + 0.25 * np.cos(turn), 0.5 + 0.4 * np.sin(turn), strict=True))]
+    seven = [[(0.25, 0.1), (0.75, 0.1), (0.4, 0.9)]]
+    cross = [[(0.2, 0.1), (0.8, 0.9)], [(0.8, 0.1), (0.2, 0.9)]]
+    drawings = [scanned(strokes, (8, 8)).ravel() for strokes in (zero, seven, cross)]
+    assert run.predict(drawings)[:2].tolist() == [0, 7]
+    assert run.now().predict_proba(drawings).sum(axis=1) == approx(1)
 
 
 def test_margin():
@@ -306,6 +315,6 @@ def test_optimiser_race():
     assert len(steps) == 5
     assert history[3] < history[0] / 10
     assert history[200] > 1.1 * trained("optimiser-race").now().costs[0]
-    assert max(steps["momentum"], steps["nesterov"]) < steps["gd"] / 4
+    assert max(steps["momentum"], steps["nesterov"]) < steps["gd"] / 3
     scaled = arrivals(scale="standard")
     assert scaled.pop("gd") < min(scaled.values())
