@@ -5,7 +5,7 @@ from sketchfit.engine.errors import InputError
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_BYTES = 4 * 2**30
-# Squares and sums of squares of larger values overflow.
+# Squares and sums of squares overflow for larger values, and vanish for spreads under 1 over this.
 MAX_MAGNITUDE = 1e100
 
 

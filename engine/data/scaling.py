@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
+from sketchfit.engine.data.limits import MAX_MAGNITUDE
 from sketchfit.engine.maths.compiled import compiled
 from sketchfit.engine.typedefs import Bools, Floats
 
@@ -32,7 +33,8 @@ class Summary:
 
     @property
     def constant(self) -> Bools:
-        return self.high - self.low <= 4 * np.finfo(float).eps * self.size
+        rounding = 4 * np.finfo(float).eps * self.size
+        return self.high - self.low <= np.maximum(rounding, 1 / MAX_MAGNITUDE)
 
     def scaling(self, kind: Scaling, centre: bool) -> tuple[Floats, Floats]:
         """The shift and the divisor of each column."""

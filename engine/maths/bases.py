@@ -80,6 +80,7 @@ def bumps(name: str, index: int, count: int, values: Floats, width: float | None
     ]
 
 
+@np.errstate(all="ignore")  # in extreme units a coefficient may be too large to write down
 def unmapping(terms: Sequence[Term], shift: Floats, divisor: Floats) -> Floats:
     """The matrix that turns a polynomial in u = (x − shift)/divisor into the same one in x.
 
@@ -91,7 +92,9 @@ def unmapping(terms: Sequence[Term], shift: Floats, divisor: Floats) -> Floats:
         for kept in product(*(range(power + 1) for _, power in powers)):
             pairs = list(zip(powers, kept, strict=True))
             matrix[position[tuple((j, k) for (j, _), k in pairs if k)], source] = math.prod(
-                math.comb(power, k) * (-shift[j] / divisor[j]) ** (power - k) / divisor[j] ** k
+                math.comb(power, k)
+                * (-shift[j] / divisor[j]) ** (power - k)
+                * (1 / divisor[j]) ** k
                 for (j, power), k in pairs
             )
     return matrix

@@ -93,8 +93,11 @@ class _Parser:
         self.text, self.columns = text, list(columns)
         # Column names may hold anything, so each becomes a plain identifier before parsing.
         # `origins` leads from each character of that source back to what the user typed.
-        names = "|".join(map(re.escape, sorted(filter(None, columns), key=len, reverse=True)))
-        tokens = rf"[`'\"]({names})[`'\"]|(?<![\w.])({names})(?![^\W²³]|\s*\()|."
+        # A name such as "2" must be quoted, or x^2 would mean something else.
+        names = sorted(filter(None, columns), key=len, reverse=True)
+        quoted = "|".join(map(re.escape, names))
+        bare = "|".join(re.escape(name) for name in names if re.search(r"[^\d.\s+*/^(),-]", name))
+        tokens = rf"[`'\"]({quoted})[`'\"]|(?<![\w.])({bare or '(?!)'})(?![^\W²³]|\s*\()|."
         self.source, self.origins = "", list[int]()
         for match in re.finditer(tokens, text, flags=re.DOTALL):
             name, token = match[1] or match[2], match[0]

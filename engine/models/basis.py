@@ -18,6 +18,7 @@ from sketchfit.engine.models.weighted import (
     Minimiser,
     WeightedModel,
     affine,
+    fits_in,
     link_for,
     objective_for,
     rescaled,
@@ -206,7 +207,15 @@ class BasisLearner(Learner[WeightState]):
                 )
             given = np.zeros((rows, layer.shape[1]))
             given[:, -len(names) :] = np.reshape(typed, (rows, -1))
-            layer[:rows] = np.linalg.solve(self.problem.unscaling, given.T).T
+            unscaling = self.problem.unscaling
+            if not (np.isfinite(unscaling).all() and unscaling.diagonal().all()):
+                raise InputError("These terms are too large or small to start from typed weights.")
+            given = np.linalg.solve(unscaling, given.T).T
+            if not fits_in(given, layer.dtype):
+                raise InputError(
+                    "The starting weights are too large for this data. Use smaller ones."
+                )
+            layer[:rows] = given
         state: WeightState = self.minimiser.solver.start(weights)
         return state
 
@@ -224,12 +233,14 @@ class BasisLearner(Learner[WeightState]):
             stride = 1 + len(problem.train_rows) // 5000
             raw, x = problem.data.x[problem.train_rows[::stride]], problem.train.x[::stride]
             scores = run_stages((*before.stages, affine(old.layer(state))), raw)
-            if not np.isfinite(scores).all():
+            if not fits_in(scores, float):
                 return None
             ones = np.full((len(x), 1), float(self.objective.intercept))
             sizes = np.concatenate([[1.0], problem.summary.root_mean_square])
             sizes[sizes == 0] = 1
             layer = np.linalg.lstsq(np.hstack([ones, x]) / sizes, scores, rcond=1e-7)[0].T / sizes
+        if not fits_in(layer, problem.train.x.dtype):
+            return None
         layer[:, 0] *= self.objective.intercept
         carried: WeightState = self.minimiser.solver.start(
             layer.ravel().astype(problem.train.x.dtype)
@@ -264,6 +275,7 @@ class BasisLearner(Learner[WeightState]):
             return False
         return self.objective.design.rank == len(self.problem.terms)
 
+    @np.errstate(all="ignore")
     def standard_errors(self, root: Floats) -> Floats:
         """From R, where R·Rᵀ is the covariance of the weights in training units."""
         by_output = root.reshape(self.objective.sizes[-1], -1, root.shape[1])
@@ -281,4 +293,8 @@ class BasisLearner(Learner[WeightState]):
         return diagnosis.collinear(self.objective, self.problem)
 
     def simpler(self) -> Fix:
-        return diagnosis.stronger_penalty(self.objective.l2, self.objective.factor)
+        return self._penalty_that_cures
+
+    @cached_property
+    def _penalty_that_cures(self) -> Fix:
+        return diagnosis.penalty_that_cures(self.minimiser, self.problem)

@@ -4,18 +4,19 @@ Each check is a function of the state alone, so a past step is judged as it was 
 """
 
 import math
+from typing import cast
 
 import numpy as np
 
 from sketchfit.engine.maths.losses import SQUARED
 from sketchfit.engine.models.weighted import Minimiser, baseline_cost
-from sketchfit.engine.solvers.descent import Descent
-from sketchfit.engine.solvers.newton import hessian, inverse_root
+from sketchfit.engine.solvers.descent import Descent, DescentState
+from sketchfit.engine.solvers.newton import inverse_hessian_root
 from sketchfit.engine.solvers.objective import Objective
-from sketchfit.engine.solvers.optimisers import ADAM, RMSPROP
+from sketchfit.engine.solvers.optimisers import ADAM, GD, RMSPROP
 from sketchfit.engine.solvers.rates import stable_limit
 from sketchfit.engine.solvers.state import Outcome, WeightState
-from sketchfit.engine.training.findings import Finding, Fix, listed
+from sketchfit.engine.training.findings import Finding, Fix, listed, overfits
 from sketchfit.engine.training.problem import Problem
 from sketchfit.engine.training.snapshot import Snapshot
 
@@ -77,6 +78,18 @@ def stronger_penalty(l2: float, factor: float, least: float = 0.01) -> Fix:
     return Fix(f"Set L2 = {stronger:g}", {"l2": stronger}, restart=True)
 
 
+def penalty_that_cures(minimiser: Minimiser, problem: Problem) -> Fix:
+    """A stronger L2: on a small problem, the weakest of three that is seen to be enough."""
+    objective, quickest = minimiser.objective, minimiser.model.changed(solver="auto", steps=None)
+    fix = stronger_penalty(objective.l2, objective.factor)
+    if objective.rows * len(objective.zeros()) ** 2 <= _MOST_FOR_A_TRIAL:
+        for _ in range(2):
+            if not overfits(quickest.changed(**fix.settings).fit(problem.data)):
+                break
+            fix = stronger_penalty(fix.settings["l2"], objective.factor)
+    return fix
+
+
 def rate_fix(minimiser: Minimiser, restart: bool) -> Fix:
     rate = minimiser.automatic_rule.rate
     return _scaling_fix(minimiser) or Fix(f"Use {rate:.2g}", {"rate": None}, restart)
@@ -117,7 +130,7 @@ def _runs_off(objective: Objective, state: WeightState) -> bool:
     x, (layer,) = objective.train.x, objective.layers(state.weights)
     if np.ptp(x @ layer[:, 1:].T + layer[:, 0]) < 8:
         return False
-    root = inverse_root(hessian(objective, state.weights))
+    root = inverse_hessian_root(objective, state.weights)
     (step,) = objective.layers(root @ (objective.evaluate(state.weights)[1] @ root))
     moves = x @ step[:, 1:].T + step[:, 0]
     return bool(np.abs(moves - moves[:, -1:] * (len(step) > 1)).max() > 0.3)
@@ -138,11 +151,16 @@ def _separable(minimiser: Minimiser, snapshot: Snapshot) -> Finding | None:
     )
 
 
+def _descent_state(state: WeightState) -> DescentState:
+    """Descent may be running inside early stopping or an RBF network."""
+    return cast(DescentState, getattr(state, "inner", state))
+
+
 def _trial(minimiser: Minimiser, state: WeightState, rate: float | None = None) -> list[float]:
     """The costs of a few more steps: as they would come, or afresh at another rate."""
     objective, rule = minimiser.objective, minimiser.rule
     solver = Descent(objective, rule._replace(rate=rate or rule.rate), minimiser.batch, 0)
-    trial = solver.start(state.weights.copy()) if rate else getattr(state, "inner", state).copy()
+    trial = solver.start(state.weights.copy()) if rate else _descent_state(state).copy()
     costs: list[float] = []
     while len(costs) < _TRIAL_STEPS and not trial.outcome:
         costs += solver.advance(trial, _TRIAL_STEPS - len(costs))[:, 0].tolist()
@@ -150,16 +168,22 @@ def _trial(minimiser: Minimiser, state: WeightState, rate: float | None = None) 
 
 
 def _oscillating(minimiser: Minimiser, state: WeightState) -> Finding | None:
-    """This rate is getting nowhere, while a tenth of it would get much further."""
+    """This rate is getting nowhere, far above a cost that is within reach."""
     rate, objective = minimiser.model.rate, minimiser.objective
     if rate is None or rate <= minimiser.automatic_rule.rate:
         return None
-    limit, now, coming = _limit(minimiser), objective.cost(state.weights), _trial(minimiser, state)
-    if np.median(coming) < 0.8 * now and coming[-1] < 0.8 * coming[0]:
+    limit = _limit(minimiser)
+    if minimiser.rule.kind != GD and rate < limit and _descent_state(state).updates < 100:
+        return None  # momentum swings for a while even when all is well
+    now, coming = objective.cost(state.weights), _trial(minimiser, state)
+    if max(coming) < now and coming[-1] == min(coming) < 0.8 * coming[0]:
         return None
-    gentler = _trial(minimiser, state, min(rate / 10, limit / 2))[-1]
-    typical = float(np.median(coming))
-    if not (gentler < 0.7 * typical and typical - gentler > 0.1 * baseline_cost(objective)):
+    typical, baseline = float(np.median(coming)), baseline_cost(objective)
+    within_reach = _trial(minimiser, state, min(rate / 10, limit / 2))[-1]
+    if np.sum(np.diff(coming) > 0.01 * typical) >= 2 and rate > 10 * minimiser.automatic_rule.rate:
+        # It is thrashing, and may have thrown the weights too far for a short trial to return.
+        within_reach = min(within_reach, minimiser.least_cost if objective.is_linear else baseline)
+    if not (within_reach < 0.7 * typical and typical - within_reach > 0.1 * baseline):
         return None
     near = f" This data's limit is {limit:.3g}." if rate > limit / 2 else ""
     return Finding(
@@ -184,6 +208,10 @@ def _crawling(minimiser: Minimiser, snapshot: Snapshot, state: WeightState) -> F
     pace = (now - _trial(minimiser, state)[-1]) / _TRIAL_STEPS
     if gap < 0.05 * baseline or gap < pace * max(2000, 5 * snapshot.step):
         return None
+    if "scale" not in fix.settings and objective.is_linear:
+        bolder = _trial(minimiser, state, minimiser.automatic_rule.rate)[-1]
+        if now - bolder < 0.02 * baseline:
+            return None
     cause = (
         "the inputs' scales differ so much that a rate safe for one barely moves the others"
         if "scale" in fix.settings

@@ -12,7 +12,7 @@ from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.models.basis import BasisLearner, BasisModel
 from sketchfit.engine.models.diagnosis import MOST_FOR_A_HESSIAN
 from sketchfit.engine.models.weighted import SOLVER
-from sketchfit.engine.solvers.newton import hessian, inverse_root
+from sketchfit.engine.solvers.newton import inverse_hessian_root
 from sketchfit.engine.solvers.optimisers import Optimiser
 from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.training.model import TASK
@@ -41,6 +41,6 @@ class LogisticLearner(BasisLearner):
         if not (objective.l1 or objective.l2):
             entries["log_likelihood"] = -snapshot.costs[0] * objective.rows
         if len(state.weights) <= MOST_FOR_A_HESSIAN and self.has_standard_errors(snapshot):
-            information = objective.rows * hessian(objective, state.weights)
-            entries["std_errors"] = self.standard_errors(inverse_root(information))
+            root = inverse_hessian_root(objective, state.weights) / objective.rows**0.5
+            entries["std_errors"] = self.standard_errors(root)
         return entries

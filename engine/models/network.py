@@ -26,6 +26,7 @@ from sketchfit.engine.models.weighted import (
     WeightedModel,
     affine,
     baseline_cost,
+    fits_in,
     link_for,
     objective_for,
     rescaled,
@@ -205,13 +206,15 @@ class NetworkLearner(Learner[WeightState]):
     def advance(self, state: WeightState, steps: int) -> Floats:
         return self.solver.advance(state, steps) * self.spread**2
 
-    def carry(self, old: "NetworkLearner", state: WeightState) -> WeightState:
-        weights = state.weights.astype(self.problem.train.x.dtype)
+    def carry(self, old: "NetworkLearner", state: WeightState) -> WeightState | None:
+        weights, dtype = state.weights.astype(float), self.problem.train.x.dtype
         layers = self.objective.layers(weights)
         layers[0][:] = rescaled(layers[0], old.problem, self.problem)
         layers[-1] *= old.spread / self.spread
         layers[-1][:, 0] += (old.shift - self.shift) / self.spread
-        carried: WeightState = self.solver.start(weights)
+        if not fits_in(weights, dtype):
+            return None
+        carried: WeightState = self.solver.start(weights.astype(dtype))
         return carried
 
     def costs(self, state: WeightState) -> tuple[float, float]:
@@ -255,26 +258,27 @@ class NetworkLearner(Learner[WeightState]):
         if self.model.activation != "relu":
             return []
         # A penalty also switches off the units that a good fit has no use for, which is no fault.
-        if cost < 0.5 * baseline_cost(self.objective) * self.spread**2:
-            reckless = self.minimiser.descends and (
-                self.minimiser.rule.rate > 10 * self.minimiser.automatic_rule.rate
-            )
-            if not reckless:
-                return []
+        minimiser = self.minimiser
+        haste = minimiser.rule.rate / minimiser.automatic_rule.rate if minimiser.descends else 1
+        if haste < 10 and cost < 0.5 * baseline_cost(self.objective) * self.spread**2:
+            return []
+        too_many = np.array(self.model.layers) * (0.5 if haste > 2 else 1)
         # A few rows are enough to show that a healthy network is alive.
         for rows in (200, 5000):
             dead = self._count_dead(weights, rows)
-            most_of_a_layer = 2 * dead >= self.model.layers
+            most_of_a_layer = dead >= too_many
             if not most_of_a_layer.any():
                 return []
         if not np.any(most_of_a_layer & (dead > self._dead_at_first)):
             return []
         fix = Fix("Use leaky ReLU", {"activation": "leaky-relu"}, restart=True)
-        if self.minimiser.descends and self.model.rate:
-            fix = diagnosis.rate_fix(self.minimiser, restart=True)
+        cause = ""
+        if haste > 2:
+            fix = diagnosis.rate_fix(minimiser, restart=True)
+            cause = f" The rate {minimiser.rule.rate:g} is too high."
         message = (
             f"Dead units: {dead.sum()} of {sum(self.model.layers)} ReLU neurons give 0 on every "
-            "row, so they can no longer learn. Too high a rate does this."
+            f"row, so they can no longer learn.{cause}"
         )
         return [Finding("dead-units", message, fix)]
 

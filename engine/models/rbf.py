@@ -163,13 +163,18 @@ class RbfLearner(Learner[RbfState]):
         return centres if same_count and error <= 1.3 * fresh_error else fresh
 
     def _imitate(self, old: "RbfLearner", state: RbfState, new: RbfState) -> Floats:
-        """Weights for the new bumps that give the old scores, as nearly as they can."""
+        """Weights for the new bumps that give the old scores, as nearly as modest weights can."""
         problem = self.problem
         stride = 1 + len(problem.train_rows) // max(2000, 5 * self.count)
         scores = old.predictor(state).scores(problem.data.x[problem.train_rows[::stride]])
-        bumps = self.minimiser(new).objective.train.x[::stride].astype(float)
+        bumps = self.minimiser(new).objective.train.x[::stride]
         x = np.column_stack([np.ones(len(bumps)), bumps])
-        return np.linalg.solve(x.T @ x + 1e-8 * len(x) * np.eye(x.shape[1]), x.T @ scores).T.ravel()
+        # Start from the old weights, if their bumps have only shifted a little.
+        w = state.weights.reshape(scores.shape[1], -1).T
+        if len(w) != x.shape[1] or np.linalg.norm(scores - x @ w) > np.linalg.norm(scores) / 2:
+            w = np.zeros((x.shape[1], scores.shape[1]))
+        damped = x.T @ x + 1e-4 * len(x) * np.eye(x.shape[1])
+        return (w + np.linalg.solve(damped, x.T @ (scores - x @ w))).T.ravel()
 
     def costs(self, state: RbfState) -> tuple[float, float]:
         if state.weights.any():

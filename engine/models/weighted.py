@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.maths.losses import LOGISTIC, SOFTMAX, SQUARED
@@ -204,6 +205,11 @@ def objective_for(
     model: WeightedModel, problem: Problem, train: Rows, test: Rows, hidden: tuple[int, ...] = ()
 ) -> Objective:
     """The loss, the outputs and the cost that the model's settings and the task call for."""
+    dtype = train.x.dtype
+    if dtype == np.float32 and not (
+        fits_in(problem.summary.size, dtype) and fits_in(train.y, dtype)
+    ):
+        raise InputError("These values are too large for single precision. Use --precision double.")
     count = 0 if problem.classes is None else len(problem.classes)
     loss = SQUARED if not count else LOGISTIC if count == 2 else SOFTMAX
     factor = 1.0 if count else {"mse": 1, "half-mse": 0.5, "half-sse": len(train.y) / 2}[model.cost]
@@ -223,6 +229,11 @@ def objective_for(
 def working_precision(model: WeightedModel, descends: bool) -> type[np.floating[Any]]:
     """Only descent can work in single precision; the other solvers need the digits."""
     return np.float32 if descends and model.precision == "single" else np.float64
+
+
+def fits_in(values: Floats, dtype: DTypeLike) -> bool:
+    """Whether these can be squared and summed in this precision."""
+    return bool(np.abs(values).max() <= float(np.finfo(np.dtype(dtype)).max) ** 0.4)
 
 
 def affine(layer: Floats) -> Affine:

@@ -13,7 +13,7 @@ import numpy as np
 
 from sketchfit.engine.maths.losses import CURVATURE
 from sketchfit.engine.solvers.line_search import SearchState, step_along
-from sketchfit.engine.solvers.newton import inverse_root
+from sketchfit.engine.solvers.newton import inverse_root, uncentring
 from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.typedefs import Floats
 
@@ -82,7 +82,13 @@ class Lbfgs:
         objective = self.objective
         if not objective.is_linear or objective.sizes[0] > min(1000, objective.rows):
             return None
-        h = objective.factor * CURVATURE[objective.loss] * objective.design.second_moments()
+        design, steepest = objective.design, objective.factor * CURVATURE[objective.loss]
+        h = steepest * design.second_moments()
+        if not objective.l1:
+            h[0, 1:] = h[1:, 0] = 0
+            h[1:, 1:] = steepest * design.gram / design.rows
         h[1:, 1:] += 2 * objective.l2 * np.eye(len(h) - 1)
-        # L1 needs each weight to move the way its own slope says, so only rescale them.
-        return inverse_root(np.diag(h.diagonal()) if objective.l1 else h)
+        if objective.l1:
+            # L1 needs each weight to move the way its own slope says, so only rescale them.
+            return inverse_root(np.diag(h.diagonal()))
+        return uncentring(objective) @ inverse_root(h)

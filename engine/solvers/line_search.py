@@ -8,12 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sketchfit.engine.maths.losses import SQUARED
 from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.typedefs import Floats
 
 # Near the optimum a real gain is smaller than the rounding in the cost.
 _ROUNDING = 1e-13
+# A log loss this high is all straight lines, with no curvature to go by. Zero weights do better.
+_LOST = 10.0
 
 
 @dataclass(kw_only=True)
@@ -30,6 +33,8 @@ def step_along(
     project: Callable[[Floats], Floats] = lambda weights: weights,
 ) -> Floats:
     """Take one step and return its costs. With no way down from here, the run has stalled."""
+    if objective.is_linear and objective.loss != SQUARED and state.cost > _LOST:
+        direction, slope = -state.weights, 0.0
     moved = False
     for halvings in range(60):
         length = 0.5**halvings

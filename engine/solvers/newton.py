@@ -5,6 +5,7 @@
     two classes     H = (1/m)·Xᵀ·diag(p(1 − p))·X + 2·l2·I
     K classes       block (j, k) of H = (1/m)·Xᵀ·diag(pⱼ([j = k] − pₖ))·X + …
 
+X is measured from its mean, which changes nothing but the rounding, and the bias makes up for it.
 With an L1 penalty the parabola gains corners, and coordinate descent finds its bottom.
 """
 
@@ -34,28 +35,47 @@ class Newton:
 
     def advance(self, state: SearchState, steps: int) -> Floats:
         objective, theta = self.objective, state.weights
-        h = hessian(objective, theta)
         if objective.l1:
-            direction = self._bottom_with_l1(h, state) - theta
+            direction = self._to_bottom_with_l1(state)
         else:
-            root = inverse_root(h)
+            root = inverse_hessian_root(objective, theta)
             direction = -root @ (state.gradient @ root)
         longer = objective.goal.penalised @ (np.abs(theta + direction) - np.abs(theta))
         slope = float(state.gradient @ direction + objective.l1 * longer)
         return step_along(objective, state, direction, slope)
 
-    def _bottom_with_l1(self, h: Floats, state: SearchState) -> Floats:
-        parabola = Quadratic(h, state.gradient - h @ state.weights, 0.0)
+    def _to_bottom_with_l1(self, state: SearchState) -> Floats:
+        objective, back = self.objective, uncentring(self.objective)
+        h = hessian(objective, state.weights, objective.origin)
+        # Biases have no corner, so only their change matters, and they can count from zero.
+        here = state.weights * objective.goal.penalised
+        gradient = (state.gradient.reshape(-1, len(back)) @ back).ravel()
+        parabola = Quadratic(h, gradient - h @ here, 0.0)
         nothing = Quadratic(np.empty((0, 0)), np.empty(0), math.nan)
-        bottom, goal = state.weights.copy(), self.objective.goal
+        bottom, goal = here.copy(), objective.goal
         sweeps = np.empty((max(20, min(10_000, 10**8 // h.size)), 2))
         goal = goal._replace(slack=goal.slack / 10)
         minimise(parabola, nothing, goal, bottom, np.empty_like(bottom), sweeps)
-        return bottom
+        return ((bottom - here).reshape(-1, len(back)) @ back.T).ravel()
 
 
-def hessian(objective: Objective, weights: Floats) -> Floats:
-    """The second derivatives of a linear model's cost, leaving out L1."""
+def uncentring(objective: Objective) -> Floats:
+    """The matrix from one output's bias and weights for centred X to those for X itself."""
+    matrix = np.eye(1 + objective.sizes[0])
+    matrix[0, 1:] = -objective.origin
+    return matrix
+
+
+def inverse_hessian_root(objective: Objective, weights: Floats) -> Floats:
+    """R with R·Rᵀ = H⁻¹."""
+    root = inverse_root(hessian(objective, weights, objective.origin))
+    by_output = root.reshape(objective.sizes[-1], 1 + objective.sizes[0], root.shape[1])
+    by_output[:, 0] -= objective.origin @ by_output[:, 1:]
+    return by_output.reshape(root.shape)
+
+
+def hessian(objective: Objective, weights: Floats, origin: Floats | float = 0.0) -> Floats:
+    """The second derivatives of a linear model's cost, leaving out L1, with X from `origin`."""
     (w,) = objective.layers(weights)
     outputs, width = w.shape
     h = np.zeros((w.size, w.size))
@@ -63,15 +83,17 @@ def hessian(objective: Objective, weights: Floats) -> Floats:
     for first in range(0, objective.rows, rows):
         terms = objective.train.x[first : first + rows]
         x = np.empty((len(terms), width))
-        x[:, 0], x[:, 1:] = objective.intercept, terms
+        x[:, 0], x[:, 1:] = objective.intercept, terms - origin
         if objective.loss == SQUARED:
             h += 2 * x.T @ x
             continue
-        p = np.exp(log_probabilities(x @ w.T))
+        scores = terms @ w[:, 1:].T + w[:, 0] * objective.intercept
         if objective.loss == LOGISTIC:
-            x *= np.sqrt(p[:, :1] * p[:, 1:])
+            small = np.exp(-np.abs(scores) / 2)
+            x *= small / (1 + small**2)  # √(p(1 − p))
             h += x.T @ x
             continue
+        p = np.exp(log_probabilities(scores))
         weighted = (p[:, :, None] * x[:, None, :]).reshape(len(x), -1)
         h -= weighted.T @ weighted
         for k, block in enumerate(np.split(weighted.T @ x, outputs)):

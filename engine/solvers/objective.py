@@ -129,6 +129,11 @@ class Objective:
         return self.known_columns or summarise(self.train.x)
 
     @cached_property
+    def origin(self) -> Floats:
+        """The means of the inputs, if there is an intercept to make up for taking them off."""
+        return self.columns.mean * self.intercept
+
+    @cached_property
     def goal(self) -> Goal:
         penalised = self.zeros() + 1
         for layer in self.layers(penalised):

@@ -39,25 +39,47 @@ def common_findings(snapshot: "Snapshot") -> list[Finding]:
     return [finding for check in checks if (finding := check(snapshot))]
 
 
+def overfits(snapshot: "Snapshot") -> bool:
+    if not len(snapshot.problem.test.y) or not snapshot.step or snapshot.status == "diverged":
+        return False
+    return _errors_grow(snapshot) if snapshot.problem.classes is None else _mistakes_grow(snapshot)
+
+
 def _overfit(snapshot: "Snapshot") -> Finding | None:
-    rows = len(snapshot.problem.test.y)
-    if not rows or not snapshot.step or snapshot.status == "diverged":
+    if not overfits(snapshot):
         return None
     train, test = snapshot.headline
     if snapshot.problem.classes is None:
-        train, test, variance = train**2, test**2, float(snapshot.answers("train").var())
-        # A few test rows can differ from the rest by chance, so they must differ by more.
-        worse = test > (2 + 20 / rows) * train and test - train > 0.1 * variance
-        memorised = test > 100 * train and test > 1e-3 * variance
-        if not (worse or memorised):
-            return None
-        errors = f"RMSE is {train**0.5:.3g} on the training rows but {test**0.5:.3g} held out"
+        errors = f"RMSE is {train:.3g} on the training rows but {test:.3g} held out"
     else:
-        chance = 2.5 * math.sqrt(max(train * (1 - train), 1 / rows) / rows)
-        if train - test < max(0.12, chance):
-            return None
         errors = f"{1 - train:.0%} of the training rows are wrong, but {1 - test:.0%} held out"
     return Finding("overfit", f"Overfitting: {errors}.", snapshot.learner.simpler())
+
+
+def _errors_grow(snapshot: "Snapshot") -> bool:
+    train, test = snapshot.headline
+    spread, rows = float(snapshot.answers("train").std()), len(snapshot.problem.test.y)
+    if test > max(10 * train, 0.03 * spread, 1e-9 * abs(snapshot.answers("train")[0])):
+        return True
+    # A few test rows can differ from the rest by chance, so they must differ by more.
+    margin = math.sqrt(2 + 20 / rows)
+    if not test > max(margin * train, math.hypot(train, 0.3 * spread)):
+        return False
+    # One outlier among them is no proof, so the typical row must be worse too.
+    typical = [
+        np.median(np.abs(snapshot.predictions(side) - snapshot.answers(side)))
+        for side in snapshot.sides
+    ]
+    return bool(test > 2 * margin * train or typical[1] > margin * typical[0])
+
+
+def _mistakes_grow(snapshot: "Snapshot") -> bool:
+    """Whether the held-out rows do much worse, and by three times what chance would explain."""
+    train, test = snapshot.headline
+    trained, held = len(snapshot.problem.train.y), len(snapshot.problem.test.y)
+    overall = (train * trained + test * held) / (trained + held)
+    chance = math.sqrt(overall * (1 - overall) * (1 / trained + 1 / held))
+    return train - test > max(0.15, 3 * chance)
 
 
 def _constant_columns(snapshot: "Snapshot") -> Finding | None:

@@ -18,7 +18,7 @@ def regression_metrics(y: Floats, predicted: Floats) -> dict[str, Any]:
         "mse": mse,
         "rmse": math.sqrt(mse),
         "mae": float(np.abs(errors).mean()),
-        "r2": 1 - mse / variance if y.min() < y.max() else None,
+        "r2": 1 - mse / variance if variance and y.min() < y.max() else None,
     }
 
 

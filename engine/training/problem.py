@@ -54,6 +54,7 @@ class Problem:
         return [term.name for term in self.terms]
 
     @cached_property
+    @np.errstate(all="ignore")
     def unscaling(self) -> Floats:
         """The matrix from an intercept and weights in training units to the user's units."""
         matrix = np.diag(np.concatenate([[1.0], 1 / self.scale.divisor]))
@@ -62,6 +63,7 @@ class Problem:
             return matrix
         return unmapping(self.terms, self.mapping.shift, self.mapping.divisor) @ matrix
 
+    @np.errstate(all="ignore")
     def to_user_units(self, weights: Floats) -> Floats:
         """Rows of an intercept and weights, from training units."""
         if self.mapping is not None:
@@ -143,6 +145,8 @@ def _classes(data: Dataset, train_rows: Ints) -> tuple[tuple[Label, ...] | None,
         if not np.abs(data.y).max() <= MAX_MAGNITUDE:
             row = data.ids[np.argmin(np.abs(data.y) <= MAX_MAGNITUDE)]
             raise InputError(f"{data.target} is missing or too large in row {row:,}. Correct it.")
+        if 0 < np.ptp(data.y) < 1 / MAX_MAGNITUDE:
+            raise InputError(f"{data.target} varies by too little to work with. Use smaller units.")
         return None, np.arange(0), data.y
     codes = data.y.astype(np.intp)
     present = np.flatnonzero(np.bincount(codes[train_rows]))

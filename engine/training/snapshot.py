@@ -123,7 +123,8 @@ class Snapshot(Fitted):
     @cached_property
     def description(self) -> dict[str, Any]:
         """The model's own part of the report, such as its coefficients."""
-        return self.learner.describe(self)
+        with np.errstate(all="ignore"):  # what overflows is reported as missing
+            return self.learner.describe(self)
 
     @cached_property
     def report(self) -> dict[str, Any]:  # type: ignore[override]
