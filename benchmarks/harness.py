@@ -11,7 +11,7 @@ HEADER = (
     "| --- | ---: | --- | ---: | ---: | --- | --- |"
 )
 
-_SECONDS_EACH = 2.0
+_SECONDS_EACH = 1.0
 _FEWEST_RUNS = 3
 # A BLAS library's threads spin for a while after a call, and would slow the other side.
 _REST_SECONDS = 0.2
