@@ -128,7 +128,8 @@ def _ovals(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
     """Slanted blobs. A first guess from their centres alone is poor, so the boundary must turn."""
     x = _blobs(labels, classes, random)
     x += random.normal(0, 2.25 / max(classes, 3), x.shape)
-    return x @ np.array([[1.0, 0.56], [0.36, 0.68]])
+    x @= [[1.0, 0.56], [0.36, 0.68]]
+    return x
 
 
 def _moons(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
@@ -147,7 +148,8 @@ def _circles(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
 def _xor(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
     side = random.choice([-1, 1], len(labels))
     sizes = random.uniform(0.1 * _RADIUS, 0.9 * _RADIUS, (len(labels), 2))
-    return sizes * np.column_stack([side, side * (1 - 2 * labels)])
+    sizes *= np.column_stack([side, side * (1 - 2 * labels)])
+    return sizes
 
 
 def _spirals(labels: Ints, classes: int, random: np.random.Generator) -> Floats:
@@ -160,7 +162,8 @@ def _checkerboard(labels: Ints, classes: int, random: np.random.Generator) -> Fl
     row = random.integers(side, size=len(labels))
     column = (labels - row) % classes + classes * random.integers(side // classes, size=len(row))
     cells = np.column_stack([column, row]) + random.uniform(0.05, 0.95, (len(labels), 2))
-    return (2 * cells / side - 1) * _RADIUS
+    x: Floats = (2 * cells / side - 1) * _RADIUS
+    return x
 
 
 _PATTERNS: dict[str, Callable[[Ints, int, np.random.Generator], Floats]] = {

@@ -77,6 +77,11 @@ class Sweep:
         scored = [cell for cell in self.cells.values() if not cell.trouble]
         return min(scored, key=lambda cell: sign * cell.validation, default=None)
 
+    @property
+    def start_matters(self) -> bool:
+        """Whether carrying on from other weights might end elsewhere than these fits did."""
+        return "solver" in self.model.values() and not self.quick
+
     def values_at(self, place: Place) -> dict[str, Any]:
         return {
             axis.name: axis.values[i]
@@ -179,12 +184,15 @@ class Sweep:
 
     def _losses(self, fitted: Snapshot, rows: Ints) -> Floats:
         """Each row's squared error, or 1 if its class is wrong."""
-        predicted, y = fitted.predictor.decide(self.data.x[rows]), self.data.y[rows]
-        if (classes := self.data.classes) is None:
-            with np.errstate(over="ignore"):
-                return np.square(predicted - y)
-        slots = {label: slot for slot, label in enumerate(classes)}
-        return 1.0 * (np.array([slots[label] for label in predicted.tolist()]) != y)
+        predictor, y = fitted.predictor, self.data.y[rows]
+        if not np.isfinite(scores := predictor.scores(self.data.x[rows])).all():
+            raise InputError("A term is not defined on some rows. Change it, or remove them.")
+        predicted = predictor.choose(scores)
+        if self.data.classes is not None:
+            return np.where(fitted.problem.slots[predicted] == y, 0.0, 1.0)
+        with np.errstate(all="ignore"):
+            squares: Floats = (predicted - y) ** 2
+        return squares
 
     def _summed_up(self, losses: Floats) -> float:
         if self.data.classes is None:

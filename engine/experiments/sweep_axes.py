@@ -55,7 +55,7 @@ def axis_for(model: Model, data: Dataset, folds: int, name: str, text: str = "")
         return Axis(
             declared, _counts(data, rows) if declared is POINTS else _usual(declared, model)
         )
-    words = []
+    words: list[str] = []
     for word in text.replace(",", " ").split():
         if span := re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})", word):
             words += map(str, range(int(span[1]), int(span[2]) + 1)[: MOST_VALUES + 1])

@@ -34,15 +34,17 @@ def score_text(sweep: Sweep, score: float) -> str:
 
 
 def cell_text(sweep: Sweep, place: Place) -> str:
-    pairs = zip(sweep.axes, place, strict=True)
-    values = ", ".join(f"{axis.declared.setting.label} {axis.texts[i]}" for axis, i in pairs)
+    values = ", ".join(
+        f"{axis.declared.setting.symbol or axis.name.replace('_', ' ')} = {axis.texts[i]}"
+        for axis, i in zip(sweep.axes, place, strict=True)
+    )
     if (cell := sweep.cells.get(place)) is None or cell.trouble:
         return f"{values}: {cell.trouble if cell else 'not scored yet.'}"
     validation, spread, train = (
         score_text(sweep, score) for score in (cell.validation, cell.spread, cell.train)
     )
-    limit = " It ended at the step limit." * cell.at_limit
-    return f"{values}: validation {validation} ± {spread}, training {train}.{limit}"
+    limit = " Step limit reached." * cell.at_limit
+    return f"{values}: {validation} ± {spread}, training {train}.{limit}"
 
 
 def _curve(sweep: Sweep, cells: list[Cell], chosen: Place | None) -> Figure:

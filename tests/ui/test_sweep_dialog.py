@@ -43,7 +43,7 @@ def test_a_click_on_the_heat_map_loads_that_cell(dialog, qtbot):
     where = chart.mapFromScene(chart.view_box.mapViewToScene(QPointF(2, 0)))
     qtbot.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=where)
     assert (document.model.C, document.model.gamma) == (50, 0.2)
-    assert "validation" in dialog.reading.text()
+    assert dialog.reading.text().startswith("C = 50, γ = 0.2: ")
     for key in (Qt.Key.Key_Left, Qt.Key.Key_Up, Qt.Key.Key_Up, Qt.Key.Key_Return):
         qtbot.keyClick(chart, key)
     assert (document.model.C, document.model.gamma) == (5, 2)

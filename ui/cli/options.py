@@ -19,7 +19,7 @@ class Option(click.Option):
     """An option that `--help` lists under a heading. It is None unless it is given."""
 
     def __init__(self, heading: str, flags: str, about: str, **details: Any) -> None:
-        super().__init__(flags.split(), help=about, **{"default": None, **details})
+        super().__init__(flags.split(), help=about, default=None, **details)
         self.heading = heading
 
 

@@ -2,8 +2,9 @@
 
 import time
 from functools import partial
+from itertools import pairwise
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -60,6 +61,9 @@ class SweepDialog(QDialog):
         self.reading = named(Readout(), "sweep_reading", "The cell's scores")
         self.status = named(plain_label(wrap=True), "sweep_status", "Status")
         self._lay_out()
+        # At the window's right edge, so that the canvas shows what a click loads.
+        self.resize(600, 470)
+        self.move(window.geometry().topRight() + QPoint(-self.width() - 12, 64))
 
         for chooser in self.choosers:
             chooser.setMaxVisibleItems(30)
@@ -73,7 +77,8 @@ class SweepDialog(QDialog):
         self.document.changed.connect(self._follow)
 
     def _lay_out(self) -> None:
-        grid = QGridLayout(horizontalSpacing=8, verticalSpacing=6)
+        grid = QGridLayout()
+        grid.setSpacing(6)
         last = (row(plain_label("Folds"), self.folds), row(self.start_button))
         for i, words in enumerate(("Vary", "and")):
             self.values[i].setToolTip(plain_tip("Such as 0.1, 1, 10, or 1..9. Layers: 4, 8x8."))
@@ -96,7 +101,9 @@ class SweepDialog(QDialog):
         layout = column(grid, self.bar, self.chart, row(self.reading, self._key), bottom, margin=12)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self.resize(760, 540)
+        order = self.choosers[0], self.values[0], self.choosers[1], self.values[1], self.folds
+        for one, following in pairwise([*order, self.start_button, self.chart]):
+            self.setTabOrder(one, following)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -146,8 +153,8 @@ class SweepDialog(QDialog):
     def load(self, place: Place) -> None:
         if self.sweep and self._has_settings and place in self.sweep.cells:
             self.document.set_model(self.sweep.models[place], "Use swept settings")
-            # The score is of a fit from the start, which carrying on might not reach.
-            self.session.reset()
+            if self.sweep.start_matters:
+                self.session.reset()
             self.session.play()
 
     @Slot()
@@ -248,9 +255,7 @@ class SweepDialog(QDialog):
         if sweep and pointer:
             self.reading.setText(cell_text(sweep, pointer))
         else:
-            self.reading.setText(
-                f"Best is {cell_text(sweep, best.place)}" if sweep and best else ""
-            )
+            self.reading.setText(f"Best: {cell_text(sweep, best.place)}" if sweep and best else "")
         self.status.setText(self._error or (self._news(sweep) if sweep else _INVITATION))
         role = "error" if self._error or self._is_stale else "muted"
         if role != self.status.property("role"):
@@ -264,7 +269,9 @@ class SweepDialog(QDialog):
             return False
         varied = {axis.name for axis in sweep.axes}
         others = (
-            each for each in (sweep.model, *sweep.models.values()) if type(each) is type(model)
+            each
+            for each in (sweep.model, sweep.models[sweep.places[0]])
+            if type(each) is type(model)
         )
         same = any(varied.issuperset(model.differences(each)) for each in others)
         return not same or self.document.data is not self._swept
@@ -302,4 +309,4 @@ def _offered(model: Model) -> dict[str, str]:
         for name, declared in variables(model).items()
         if declared is POINTS
         or (declared.setting.group != "hidden" and (model.applies(name) or name == "degree"))
-    } | {POINTS.name: "Training points (learning curve)"}
+    } | {POINTS.name: "Points (learning curve)"}
