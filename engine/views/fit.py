@@ -70,7 +70,7 @@ def boundary(scores: Sheet) -> tuple[Floats, Floats]:
         return contour(scores.xs, scores.ys, scores.scores[0], 0)
     winner, runner_up, best, next_best = scores.ranking
     present = np.flatnonzero(np.bincount(winner.ravel()))
-    parts = [np.empty((2, 0))]
+    parts: list[Floats] = [np.empty((2, 0))]
     for k in present[:-1] if len(present) <= _MOST_OUTLINED else ():
         lead = scores.beliefs[k] - np.where(winner == k, next_best, best)
         line = np.array(contour(scores.xs, scores.ys, lead, 0))
@@ -110,7 +110,8 @@ def _pinned(scene: Scene, pin: Pin) -> list[Curves]:
     kept = scene.memo.get(pin.name)
     if not kept or kept[0] != inputs or (kept[1] and not scene.moving):
         kept = scene.memo[pin.name] = inputs, scene.moving, outline(scene, pin.snapshot)
-    return [Curves(*kept[2], Series(pin.colour), 1.7, dashed=True, label=pin.name)]
+    x, y = kept[2]
+    return [Curves(x, y, Series(pin.colour), 1.7, dashed=True, label=pin.name)]
 
 
 def outline(scene: Scene, snapshot: Snapshot) -> tuple[Floats, Floats]:
@@ -147,7 +148,7 @@ def truth(scene: Scene) -> Figure:
     data, viewport = scene.snapshot.problem.data, scene.canvas
     assert data.truth
     if len(viewport.columns) == 1:
-        x = np.linspace(*viewport.x_range, 800)
+        x: Floats = np.linspace(*viewport.x_range, 800)
         y = data.truth.values(data.features, rows_at(data.features, viewport, x))
     else:
         xs, ys = np.linspace(*viewport.x_range, 80), np.linspace(*viewport.y_range, 60)

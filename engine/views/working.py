@@ -64,6 +64,7 @@ def _normal_equations(snapshot: Snapshot, minimiser: Minimiser) -> Figure:
     ridge, first = objective.l2 * objective.rows / objective.factor, int(not objective.intercept)
     names = list(weight_names(snapshot, minimiser, MOST_WEIGHTS).values())
     y, theta, units = objective.train.y, minimiser.optimum[first:], units_note(snapshot)
+    gram: Floats
     if isinstance(learner, BasisLearner) and not ridge and objective.train.x.size <= 1e5:
         # With no penalty, scaling leaves the answer alone, so these can be the user's own numbers.
         x = raw_terms(problem, problem.data.x[problem.train_rows], objective.intercept)

@@ -15,6 +15,7 @@ from sketchfit.ui.theme import theme
 
 _MARGIN, _GAP, _PADDING = 6, 6, 8
 _WIDEST_CELL = 11  # in lines of text
+_TO_ASCII = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
 _WRAP = int(Qt.TextFlag.TextWordWrap)
 
 Painting = Callable[[QPainter, QRectF], None]  # given the part of the page that is in sight
@@ -24,7 +25,7 @@ def as_text(blocks: Sequence[Block]) -> str:
     """For the clipboard. Tables are tab-separated, and safe to paste into a spreadsheet."""
 
     def cell(text: str) -> str:
-        plain = text.replace("−", "-")
+        plain = text.replace("×10", "e").translate(_TO_ASCII)
         try:
             float(plain)
         except ValueError:

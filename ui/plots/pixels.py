@@ -41,7 +41,7 @@ class Pixels:
     def segments(self, x: Floats, y: Floats) -> Floats:
         """[segments, 4]: the parts of a broken line that are on the plot."""
         points = self.points(x, y)
-        segments = np.hstack([points[:-1], points[1:]])
+        segments: Floats = np.hstack([points[:-1], points[1:]])
         segments = segments[~np.isnan(segments.sum(axis=1))]
         start, end = segments[:, :2], segments[:, 2:]
         if not np.any((points < -_MARGIN) | (points > np.add(self.size, _MARGIN))):
@@ -50,8 +50,9 @@ class Pixels:
         edges = (-_MARGIN - start) / along, (np.add(self.size, _MARGIN) - start) / along
         enters = np.minimum(*edges).max(axis=1, initial=0, keepdims=True)
         leaves = np.maximum(*edges).min(axis=1, initial=1, keepdims=True)
-        cut: Floats = np.hstack([start + enters * along, start + leaves * along])
-        return cut[(enters < leaves)[:, 0]]
+        segments = np.hstack([start + enters * along, start + leaves * along])
+        segments = segments[(enters < leaves)[:, 0]]
+        return segments
 
 
 def merged(segments: Floats) -> Floats:

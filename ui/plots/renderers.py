@@ -82,7 +82,7 @@ def _dots(painter: QPainter, mark: Dots, pixels: Pixels) -> None:
     ratio = painter.device().devicePixelRatioF() * max(1.0, painter.worldTransform().m11())
     colours = theme().colour(mark.colour, mark.opacity).rgba(), theme().colour("surface").rgba()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(points) < 500)
-    for size in np.unique(sizes[sizes > 0]):
+    for size in np.unique(sizes[(sizes > 0) & (sizes < 500)]):
         sprite = _sprite(mark.symbol, float(size), *colours, theme().scale, ratio)
         places, side = points[sizes == size], sprite.width()
         rows = np.empty((len(places), 10))
