@@ -78,6 +78,11 @@ class Sweep:
         return min(scored, key=lambda cell: sign * cell.validation, default=None)
 
     @property
+    def varies_settings(self) -> bool:
+        """A learning curve alone offers nothing to choose."""
+        return any(axis.declared is not POINTS for axis in self.axes)
+
+    @property
     def start_matters(self) -> bool:
         """Whether carrying on from other weights might end elsewhere than these fits did."""
         return "solver" in self.model.values() and not self.quick

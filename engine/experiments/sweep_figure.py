@@ -14,7 +14,7 @@ from sketchfit.engine.marks import Area, Curves, Dots, Figure, Images, Labels, M
 from sketchfit.engine.typedefs import Floats
 
 _MOST_TICKS = 15
-_MOST_LABELLED = 15  # cells along either side
+_MOST_COLUMNS, _MOST_ROWS = 10, 18  # that leave room for a number in each cell
 
 
 def sweep_figure(sweep: Sweep, chosen: Place | None = None) -> Figure:
@@ -67,8 +67,8 @@ def _curve(sweep: Sweep, cells: list[Cell], chosen: Place | None) -> Figure:
     margin = 0.08 * (top - bottom) or 1.0
 
     drawn: list[Mark] = [
-        Dots(x, train, "train", 7, label="Training"),
-        Dots(x, validation, "test", 8, label="Validation"),
+        Dots(x, train, "train", 7),
+        Dots(x, validation, "test", 8),
     ]
     if axis.declared.kind not in ("choice", "switch"):
         drawn += [
@@ -76,9 +76,9 @@ def _curve(sweep: Sweep, cells: list[Cell], chosen: Place | None) -> Figure:
             Curves(x, train, "train"),
             Curves(x, validation, "test"),
         ]
-    if best := sweep.best:
+    if sweep.varies_settings and (best := sweep.best):
         at = list(best.place)
-        drawn.append(Dots(x[at], validation[at], "ink", 16, "ring", label="Best"))
+        drawn.append(Dots(x[at], validation[at], "ink", 16, "ring"))
     if chosen:
         ends = np.array([bottom - margin, top + margin])
         drawn.append(Curves(np.full(2, chosen[0]), ends, "muted", 1.2, dashed=True))
@@ -96,12 +96,12 @@ def _heat_map(sweep: Sweep, cells: list[Cell], chosen: Place | None) -> Figure:
         strength[0, y, x] = 0.06 + 0.56 * _merit(sweep, cells)
     box = np.array([[-0.5, columns - 0.5, -0.5, rows - 0.5]])
     drawn: list[Mark] = [Images(box, strength, np.zeros(strength.shape, int), ("train",), False)]
-    if (done := list(sweep.cells.values())) and max(columns, rows) <= _MOST_LABELLED:
+    if (done := list(sweep.cells.values())) and columns <= _MOST_COLUMNS and rows <= _MOST_ROWS:
         across, up = np.array([cell.place for cell in done], float).T
         texts = ["×" if cell.trouble else score_text(sweep, cell.validation) for cell in done]
         drawn.append(Labels(across, up, texts, "ink"))
     if best := sweep.best:
-        drawn.append(Curves(*_outline(best.place, 0.47), "ink", 2.0, label="Best"))
+        drawn.append(Curves(*_outline(best.place, 0.47), "ink", 2.0))
     if chosen:
         drawn.append(Curves(*_outline(chosen, 0.42), "ink", 1.2, dashed=True))
     return Figure(tuple(drawn), axes=(_along(sweep.axes[0]), _along(sweep.axes[1])))

@@ -1,12 +1,13 @@
 """The commands, and the exit statuses: 0 done, 1 diverged, 2 bad input or usage."""
 
+import errno
 import math
 import os
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -27,7 +28,7 @@ from sketchfit.ui.cli.options import (
     with_options,
 )
 
-DIVERGED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+DIVERGED, BAD_INPUT, PIPE_CLOSED = 1, 2, 141
 _HELP = ["--help", "-h"]
 _FILE = click.argument("file", type=PATH, required=False)
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and no more.")
@@ -239,21 +240,18 @@ def _speed(text: str) -> float:
     return speed
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
+def run_command(arguments: Sequence[str]) -> int:
     console.prepare_streams()
     try:
-        status = _run(sys.argv[1:] if arguments is None else arguments)
+        status = _run(arguments)
         if sys.stdout:
             sys.stdout.flush()
-    except KeyboardInterrupt:
-        console.say("Interrupted.", error=True)
-        status = INTERRUPTED
     except OSError as error:
         # Python flushes again as it exits, so what is left must have somewhere to go.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        closed = isinstance(error, BrokenPipeError)
-        status = PIPE_CLOSED if closed else _refuse(f"{error}. Correct that and try again.")
-    sys.exit(status)
+        closed = error.errno in (errno.EPIPE, errno.EINVAL)  # the second is Windows's word for it
+        return PIPE_CLOSED if closed else _refuse(f"{error}. Correct that and try again.")
+    return status
 
 
 def _run(arguments: Sequence[str]) -> int:

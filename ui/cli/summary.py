@@ -101,7 +101,7 @@ def sweep_summary(sweep: Sweep) -> list[str]:
             [
                 *map(typed, sweep.values_at(cell.place).values()),
                 *("-" if cell.trouble else number(score, 4) for score in scores),
-                "best" if cell is best else "",
+                "best" if cell is best and sweep.varies_settings else "",
             ]
         )
     troubles = dict.fromkeys(cell.trouble for cell in sweep.cells.values() if cell.trouble)

@@ -151,7 +151,7 @@ class SweepDialog(QDialog):
 
     @Slot(object)
     def load(self, place: Place) -> None:
-        if self.sweep and self._has_settings and place in self.sweep.cells:
+        if self.sweep and self.sweep.varies_settings and place in self.sweep.cells:
             self.document.set_model(self.sweep.models[place], "Use swept settings")
             if self.sweep.start_matters:
                 self.session.reset()
@@ -161,10 +161,6 @@ class SweepDialog(QDialog):
     def _load_best(self) -> None:
         if self.sweep and self.sweep.best:
             self.load(self.sweep.best.place)
-
-    @property
-    def _has_settings(self) -> bool:
-        return bool(self.sweep and any(axis.declared is not POINTS for axis in self.sweep.axes))
 
     def _axis(self, name: str, text: str = "") -> Axis:
         return axis_for(self.document.model, self.document.data, self.folds.value(), name, text)
@@ -246,11 +242,11 @@ class SweepDialog(QDialog):
     @Slot()
     def _refresh(self) -> None:
         sweep, pointer = self.sweep, self.chart.pointer
-        best = sweep.best if sweep else None
+        best = sweep.best if sweep and sweep.varies_settings else None
         self.start_button.setText("Cancel" if self.task else "Start")
         if not self.task:
             self.bar.setValue(1000 * self._drawn // len(sweep.places) if sweep else 0)
-        self.best_button.setEnabled(best is not None and self._has_settings)
+        self.best_button.setEnabled(best is not None)
         self._key.setVisible(sweep is not None and len(sweep.axes) == 1)
         if sweep and pointer:
             self.reading.setText(cell_text(sweep, pointer))
@@ -268,12 +264,11 @@ class SweepDialog(QDialog):
         if sweep is None:
             return False
         varied = {axis.name for axis in sweep.axes}
-        others = (
-            each
-            for each in (sweep.model, sweep.models[sweep.places[0]])
-            if type(each) is type(model)
+        swept = sweep.model, sweep.models[sweep.places[0]]
+        same = any(
+            type(each) is type(model) and varied.issuperset(model.differences(each))
+            for each in swept
         )
-        same = any(varied.issuperset(model.differences(each)) for each in others)
         return not same or self.document.data is not self._swept
 
     def _news(self, sweep: Sweep) -> str:
@@ -285,7 +280,7 @@ class SweepDialog(QDialog):
         return (
             f"{sweep.metric} by {sweep.folds}-fold cross-validation on {len(sweep.data):,} points"
             + (", each fit taken straight to its optimum." if sweep.quick else ".")
-            + " Click a score to load its settings." * self._has_settings
+            + " Click a score to load its settings." * sweep.varies_settings
         )
 
 
