@@ -69,7 +69,7 @@ def svg_bytes(plot: QWidget) -> bytes:
 
 def _paint(plot: QWidget, painter: QPainter) -> None:
     painter.fillRect(plot.rect(), theme().colour("window" if plot.isWindow() else "surface"))
-    plot.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    QWidget.render(plot, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
 def gif_bytes(frames: list[QImage], progress: Progress) -> bytes:

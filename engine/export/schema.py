@@ -1,9 +1,12 @@
 """The model file, as records. `docs/model.schema.json` is generated from these."""
 
+import json
+import sys
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from sketchfit.engine.export.atomic import write_file
 from sketchfit.engine.export.records import FeatureRecord, Record
 from sketchfit.engine.maths.activations import Activation
 from sketchfit.engine.maths.kernels import KernelName
@@ -95,3 +98,12 @@ class ModelFile(Record):
     settings: dict[str, Any] = Field(description="As in Python's keyword arguments.")
     metrics: dict[str, Any] = Field(description="On the training and the test rows.")
     report: dict[str, Any] = Field(description="The rest of what `train --json` prints.")
+
+
+def json_schema() -> str:
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(draft | ModelFile.model_json_schema(), indent=2, ensure_ascii=False) + "\n"
+
+
+if __name__ == "__main__":
+    write_file(sys.argv[1], json_schema())

@@ -12,6 +12,7 @@ from sketchfit.engine.errors import Cancelled
 from sketchfit.engine.models.registry import MODELS
 from sketchfit.engine.project import Project, contents, load_project, save_project
 from sketchfit.engine.settings import declarations
+from sketchfit.engine.solvers import working_set
 
 
 def models():
@@ -72,16 +73,23 @@ def test_stored_steps_are_shown_without_replay(make_data, reopened, monkeypatch)
     assert scores(again.at(333)) == saved
 
 
-@pytest.mark.parametrize(
-    "model", [NeuralNetwork(layers=(128, 128), batch=500), SVM()], ids=["network", "svm"]
-)
-def test_a_run_saved_in_the_middle_of_a_step_finishes_it(model, reopened):
-    run = model.start(Recipe(count=6000, noise=1).generate())
-    while not run.state.progress:
-        assert not run.ended
-        run.work(1000)
+def test_a_run_saved_in_the_middle_of_a_step_finishes_it(reopened):
+    run = NeuralNetwork(layers=(128, 128), batch=500).start(Recipe(count=6000).generate())
+    run.work(1)
+    assert run.state.progress
     again = reopened(reopened(of_run(run))).run
     assert scores(again.advance(2).now()) == scores(run.advance(2).now())
+
+
+def test_an_svm_can_be_saved_in_any_phase(reopened, monkeypatch):
+    monkeypatch.setattr(working_set, "_SLICE", 3e4)
+    run, saved = SVM().start(Recipe(count=400, noise=0.6).generate()), {}
+    while not run.ended:
+        run.work(50)
+        if (key := (run.state.phase, run.state.machine)) not in saved:
+            saved[key] = reopened(of_run(run)).run
+    assert {phase for phase, _ in saved} == {"choose", "step", "spread"}
+    assert all(scores(again.advance().now()) == scores(run.now()) for again in saved.values())
 
 
 def test_a_diverged_run_opens(make_data, reopened):

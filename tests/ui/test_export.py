@@ -42,14 +42,14 @@ def save(qtbot, monkeypatch):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
         dialog.save.click()
         if wait:
-            qtbot.waitUntil(path.exists, timeout=60_000)
+            qtbot.waitUntil(path.exists, timeout=30_000)
         return path
 
     return save
 
 
 def ready(qtbot, dialog):
-    qtbot.waitUntil(lambda: dialog.verdict.text() != "Working…", timeout=60_000)
+    qtbot.waitUntil(lambda: dialog.verdict.text() != "Working…", timeout=30_000)
 
 
 def test_the_step_shown_is_previewed_copied_and_saved(window, settle, show, save, tmp_path):
