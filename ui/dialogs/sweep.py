@@ -101,8 +101,8 @@ class SweepDialog(QDialog):
         layout = column(grid, self.bar, self.chart, row(self.reading, self._key), bottom, margin=12)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        order = self.choosers[0], self.values[0], self.choosers[1], self.values[1], self.folds
-        for one, following in pairwise([*order, self.start_button, self.chart]):
+        order: list[QWidget] = [self.choosers[0], self.values[0], self.choosers[1], self.values[1]]
+        for one, following in pairwise([*order, self.folds, self.start_button, self.chart]):
             self.setTabOrder(one, following)
 
     def showEvent(self, event: QShowEvent) -> None:
