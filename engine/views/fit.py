@@ -51,7 +51,7 @@ def _regions(scene: Scene) -> list[Mark]:
     confidence = np.tanh(lead * (1.0 if scores.link.name == "vote" else 0.5))
     strength = fade * (_PALEST + (_DEEPEST - _PALEST) * confidence)
     colours: tuple[Colour, ...] = tuple(snapshot.problem.slots.tolist())
-    line = Curves(*boundary(scores), "ink", 1.5)
+    line = Curves(*boundary(scores), "ink", 1.5, front=len(snapshot.problem.data) > 1000)
     if len(scene.canvas.columns) == 2 or not snapshot.predictor.has_probabilities:
         return [Images(scores.box, strength[None], winner[None], colours), line]
     chances = scores.link.apply(scores.scores[:, 0].T).T

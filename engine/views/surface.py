@@ -103,8 +103,8 @@ def _window(scene: Scene, paths: Floats, best: Floats | None) -> tuple[Span, Spa
     middle, furthest = corners.mean(axis=0), unit * (1e6 if best is None else 60)
     away = np.clip(np.nan_to_num(paths) - middle, -furthest, furthest)
     unit *= 2 ** max(0, math.ceil(math.log2(np.abs(away).max() / unit / 6 + 1e-9)))
-    low = np.minimum(corners[0], middle + unit * np.floor(away.min(axis=0) / unit - 0.3))
-    high = np.maximum(corners[1], middle + unit * np.ceil(away.max(axis=0) / unit + 0.3))
+    low = np.minimum(corners[0], middle + unit * np.floor(away.min(axis=0) / unit - 0.8))
+    high = np.maximum(corners[1], middle + unit * np.ceil(away.max(axis=0) / unit + 0.8))
     # With one scale on both axes, the gradient is seen to cross the contours at right angles.
     shape = np.maximum(np.array(scene.size) - np.array([4.4, 2.7]) * scene.line, 20)
     half, middle = shape * np.max((high - low) / shape) / 2, (low + high) / 2

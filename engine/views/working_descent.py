@@ -32,13 +32,15 @@ _RULES = {
     ),
     "rmsprop": (
         _SQUARES,
-        Formula(r"\theta \leftarrow \theta - \eta\,g/(\sqrt{s}+\epsilon)", "θ ← θ − η·g/(√s + ε)"),
+        Formula(
+            r"\theta \leftarrow \theta - \eta\,g/(\sqrt{s}+\varepsilon)", "θ ← θ − η·g/(√s + ε)"
+        ),
     ),
     "adam": (
         Formula(r"v \leftarrow \beta v + (1-\beta)g", "v ← βv + (1 − β)g"),
         _SQUARES,
         Formula(
-            r"\theta \leftarrow \theta - \eta\,\frac{v/(1-\beta^t)}{\sqrt{s/(1-\rho^t)}+\epsilon}",
+            r"\theta \leftarrow \theta - \eta\,\frac{v/(1-\beta^t)}{\sqrt{s/(1-\rho^t)}+\varepsilon}",
             "θ ← θ − η·(v/(1 − βᵗ))/(√(s/(1 − ρᵗ)) + ε)",
         ),
     ),
@@ -101,7 +103,7 @@ def descent(snapshot: Snapshot, minimiser: Minimiser, state: DescentState) -> li
     if name in ("momentum", "nesterov", "adam"):
         share = f"{operand(1 - beta)} × " * (name == "adam")
         constants["β"] = beta
-        lines.append(f"v = {operand(beta)} × {old_v} + {share}{g} = {new_v}")
+        lines.append(f"v = {operand(beta)} × {old_v} + {share}{g} = {new_v.strip('()')}")
     if name in ("rmsprop", "adam"):
         constants |= {"ρ": rho, "ε": epsilon} | ({"t": t} if name == "adam" else {})
         lines.append(f"s = {rho} × {old_s} + {operand(1 - rho)} × {g}² = {new_s}")
@@ -117,12 +119,15 @@ def descent(snapshot: Snapshot, minimiser: Minimiser, state: DescentState) -> li
     if objective.l1 and objective.goal.penalised[j]:
         pull = operand(rate * objective.l1) if rule.kind == GD else "the step of a steady slope λ₁"
         result = f", which L1 moves toward 0 by up to {pull}, giving"
-    lines.append(f"θ = {theta} − {operand(rate)} × {direction}{result} {operand(swept(after)[j])}")
+    lines.append(
+        f"θ = {theta} − {operand(rate)} × {direction}{result} {number(swept(after)[j], DIGITS)}"
+    )
     given = ", ".join(f"{key}\xa0=\xa0{operand(value)}" for key, value in constants.items())
     blocks: list[Block] = [
         Words(title, heading=True),
         *_RULES[name],
-        Words("\n".join([f"For {names[j]}, with {given}:", *lines])),
+        Words(f"For {names[j]}, with {given}:"),
+        *map(Words, lines),
         weight_table(names, {"θ": state.weights, "g": gradient, "new θ": after}),
     ]
     explain = _linear_gradient if objective.is_linear else _backpropagation

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Slot
-from PySide6.QtGui import QAction, QActionGroup, QPalette, QResizeEvent
+from PySide6.QtCore import QRect, QSize, Qt, Slot
+from PySide6.QtGui import QAction, QActionGroup, QFontMetrics, QPalette, QResizeEvent
 from PySide6.QtWidgets import QDialog, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
 from sketchfit.engine.frames import Frame
@@ -12,7 +12,7 @@ from sketchfit.ui.actions import action
 from sketchfit.ui.plots.figure_view import FigureView
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
-from sketchfit.ui.widgets import column, holding, named, plain_caption, tool_button
+from sketchfit.ui.widgets import column, holding, named, plain_caption, plain_label, tool_button
 
 _FIRST = "parameters"
 _TAB_STYLE = """
@@ -43,19 +43,29 @@ class _Tabs(QWidget):
         self.arrange()
 
     def arrange(self) -> None:
-        left, top, line = 2, 1, theme().font(small=True).pixelSize() + 10
-        for button in (*self.buttons, self._corner):
-            button.ensurePolished()
-            if button is self._corner or button.defaultAction().isVisible():
-                text = button.fontMetrics().horizontalAdvance(button.text())
-                width = line if button is self._corner else text + 10
-                if left + width > self.width():
-                    left, top = 2, top + line
-                button.setGeometry(left, top, width, line)
-                left += width
-            button.setVisible(button.defaultAction().isVisible())
-        self._corner.move(self.width() - line, top)
-        self.setFixedHeight(top + line + 1)
+        shown = [button for button in self.buttons if button.defaultAction().isVisible()]
+        # Tighter, if that saves a row.
+        *boxes, last = min(
+            (self._boxes(shown, padding) for padding in (11, 7)), key=lambda b: b[-1].y()
+        )
+        for button in self.buttons:
+            button.setVisible(button in shown)
+        for button, box in zip(shown, boxes, strict=True):
+            button.setGeometry(box)
+        self._corner.setGeometry(last.translated(self.width() - last.right() - 1, 0))
+        self.setFixedHeight(last.bottom() + 2)
+
+    def _boxes(self, buttons: list[QToolButton], padding: int) -> list[QRect]:
+        """Where each button goes, and last the corner."""
+        font, boxes = theme().font(small=True), []
+        left, top, line = 2, 1, font.pixelSize() + 10
+        measure = QFontMetrics(font).horizontalAdvance
+        for width in [*(measure(button.text()) + padding for button in buttons), line]:
+            if left + width > self.width():
+                left, top = 2, top + line
+            boxes.append(QRect(left, top, width, line))
+            left += width
+        return boxes
 
 
 class _Enlarged(QDialog):
@@ -99,7 +109,10 @@ class Inspector(QWidget):
         self._tabs, self._pages = _Tabs(corner), QStackedWidget()
         self._pages.addWidget(self.figures)
         self._body = holding(column(self._tabs, self._pages, spacing=3))
-        self._layout = column(self._body)
+        self._away = plain_label("These views are in a window of their own.", "muted")
+        self._away.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._away.hide()
+        self._layout = column(self._away, self._body)
         self.setLayout(self._layout)
         named(self, "inspector", "Views of the model")
         for view in VIEWS.values():
@@ -170,6 +183,7 @@ class Inspector(QWidget):
         assert home
         home.addWidget(self._body)
         self._window.setVisible(enlarged)
+        self._away.setVisible(enlarged)
         if enlarged:
             self._window.resizeEvent(QResizeEvent(self._window.size(), QSize()))
         else:

@@ -49,11 +49,14 @@ class Page(QAbstractScrollArea):
         self.pictures: dict[str, QImage | None] = {}  # by LaTeX; None while on its way
         self._parts: list[tuple[float, float, Painting]] = []  # top, height
         self._widths: dict[tuple[str, ...], list[float]] = {}
+        self._heights: dict[int, float] = {}
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         theme().changed.connect(self.restart)
 
     def show_blocks(self, blocks: Sequence[Block]) -> None:
+        if list(map(type, blocks)) != list(map(type, self.blocks)):
+            self._heights = {}
         self.blocks = blocks
         new = [b.latex for b in blocks if isinstance(b, Formula) and b.latex not in self.pictures]
         if new:
@@ -64,15 +67,16 @@ class Page(QAbstractScrollArea):
     @Slot()
     def restart(self) -> None:
         """Forget the sizes and pictures, which suited another look or zoom."""
-        self.pictures, self._widths = {}, {}
+        self.pictures, self._widths, self._heights = {}, {}, {}
         self.show_blocks(self.blocks)
 
     def rewind(self) -> None:
-        self._widths = {}
+        self._widths, self._heights = {}, {}
         self.verticalScrollBar().setValue(0)
         self.horizontalScrollBar().setValue(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._heights = {}
         self._lay_out()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -97,7 +101,7 @@ class Page(QAbstractScrollArea):
         size = self.viewport().size().toSizeF() / self.zoom
         room, top, widest = size.width() - 2 * _MARGIN, 2.0, 0.0
         self._parts = []
-        for block in self._folded(room):
+        for place, block in enumerate(self._folded(room)):
             if isinstance(block, Table):
                 width, height, paint = self._table(block, room)
             elif isinstance(block, Formula) and (picture := self.pictures.get(block.latex)):
@@ -105,6 +109,8 @@ class Page(QAbstractScrollArea):
             else:
                 words = block if isinstance(block, Words) else Words(block.plain)
                 width, height, paint = _words(words, room)
+                if isinstance(block, Words):  # a line that sometimes wraps keeps its room
+                    height = self._heights[place] = max(height, self._heights.get(place, 0))
                 top += _GAP * (words.heading and top > 2)
             self._parts.append((top, height, paint))
             top, widest = round(top + height + _GAP), max(widest, width)

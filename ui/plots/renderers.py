@@ -6,9 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Slot
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QTransform,
+)
 
 from sketchfit.engine.marks import Area, Bars, Curves, Dots, Images, Labels, Mark
+from sketchfit.engine.typedefs import Ints
 from sketchfit.ui.plots.pixels import Pixels, batch, dashes, merged
 from sketchfit.ui.theme import theme
 
@@ -17,6 +27,7 @@ import pyqtgraph as pg  # isort: skip  # after PySide6, so that it takes that bi
 _IN_FRONT = 1000  # added to a layer's z, which puts a mark over the data's points
 # In pixels. A whole path has the best joints, but a long one is thirty times slower than its parts.
 _LONGEST_PATH = 2500
+_LARGEST_DOT = 500
 
 
 def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
@@ -50,40 +61,50 @@ def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
         painter.drawPolygon(QPolygonF([QPointF(3, 0), QPointF(-7, 4.5), QPointF(-7, -4.5)]))
 
 
+def _symbol(painter: QPainter, symbol: str, size: float, rgba: int, halo: int) -> None:
+    """At the origin."""
+    colour, r = QColor.fromRgba(rgba), size / 2
+    if symbol in ("cross", "plus"):
+        painter.rotate(45 * (symbol == "cross"))
+        width = min(1.8, 0.5 + size / 9)
+        for pen in QPen(QColor.fromRgba(halo), 1.9 * width), QPen(colour, width):
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            painter.setPen(pen)
+            painter.drawLines([QLineF(-r, 0, r, 0), QLineF(0, -r, 0, r)])
+    else:
+        painter.setPen(Qt.PenStyle.NoPen if symbol == "dot" else QPen(colour, 1.3))
+        painter.setBrush(colour if symbol == "dot" else Qt.BrushStyle.NoBrush)
+        rounding = 2 if symbol == "box" else r
+        painter.drawRoundedRect(QRectF(-r, -r, size, size), rounding, rounding)
+
+
 @lru_cache(maxsize=512)
-def _sprite(symbol: str, size: float, rgba: int, halo: int, scale: float, ratio: float) -> QPixmap:
-    side = int(np.ceil((size + 5) * scale * ratio))
+def _sprite(symbol: str, size: float, rgba: int, halo: int, magnified: float) -> QPixmap:
+    side = int(np.ceil((size + 5) * magnified))
     sprite = QPixmap(side, side)
     sprite.fill(Qt.GlobalColor.transparent)
-    colour, r = QColor.fromRgba(rgba), size / 2
     with QPainter(sprite) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / 2, side / 2)
-        painter.scale(scale * ratio, scale * ratio)
-        if symbol in ("cross", "plus"):
-            painter.rotate(45 * (symbol == "cross"))
-            width = min(1.8, 0.5 + size / 9)
-            for pen in QPen(QColor.fromRgba(halo), 1.9 * width), QPen(colour, width):
-                pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-                painter.setPen(pen)
-                painter.drawLines([QLineF(-r, 0, r, 0), QLineF(0, -r, 0, r)])
-        else:
-            painter.setPen(Qt.PenStyle.NoPen if symbol == "dot" else QPen(colour, 1.3))
-            painter.setBrush(colour if symbol == "dot" else Qt.BrushStyle.NoBrush)
-            rounding = 2 if symbol == "box" else r
-            painter.drawRoundedRect(QRectF(-r, -r, size, size), rounding, rounding)
+        painter.setTransform(QTransform(magnified, 0, 0, magnified, side / 2, side / 2))
+        _symbol(painter, symbol, size, rgba, halo)
     return sprite
 
 
 def _dots(painter: QPainter, mark: Dots, pixels: Pixels) -> None:
-    points = pixels.points(mark.x, mark.y)
-    seen = np.all(points == pixels.near(points), axis=1)
-    points, sizes = points[seen], np.round(np.broadcast_to(mark.size, len(seen))[seen])
-    ratio = painter.device().devicePixelRatioF() * max(1.0, painter.worldTransform().m11())
+    points, sizes = pixels.points(mark.x, mark.y), np.broadcast_to(np.round(mark.size), len(mark.x))
+    seen = np.all(points == pixels.near(points), axis=1) & (sizes > 0) & (sizes < _LARGEST_DOT)
+    points, sizes, scale = points[seen], sizes[seen], theme().scale
     colours = theme().colour(mark.colour, mark.opacity).rgba(), theme().colour("surface").rgba()
+    if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+        whole = painter.worldTransform()
+        for (x, y), size in zip(points.tolist(), sizes.tolist(), strict=True):
+            painter.setWorldTransform(QTransform(scale, 0, 0, scale, x, y) * whole)
+            _symbol(painter, mark.symbol, size, *colours)
+        return
+    ratio = max(1.0, painter.deviceTransform().m11())
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(points) < 500)
-    for size in np.unique(sizes[(sizes > 0) & (sizes < 500)]):
-        sprite = _sprite(mark.symbol, float(size), *colours, theme().scale, ratio)
+    for size in np.unique(sizes).tolist():
+        sprite = _sprite(mark.symbol, size, *colours, scale * ratio)
         places, side = points[sizes == size], sprite.width()
         rows = np.empty((len(places), 10))
         rows[:, :2], rows[:, 2:] = places, (0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
@@ -113,12 +134,20 @@ def _bars(painter: QPainter, mark: Bars, pixels: Pixels) -> None:
         painter.drawRects(*rectangles.drawargs())
 
 
+@lru_cache(maxsize=32)
+def _shades(colours: tuple[int, ...]) -> Ints:
+    """Every colour at each of 256 opacities, so that a cell is one look-up."""
+    channels = np.array(colours, np.uint32).view(np.uint8).reshape(-1, 1, 4)
+    faded = channels * np.linspace(0, 1, 256)[:, None]
+    return faded.round().astype(np.uint8).view(np.uint32).ravel()
+
+
 def _images(painter: QPainter, mark: Images, pixels: Pixels) -> None:
-    # Every colour at every opacity, so that a cell is one look-up.
-    full = np.array([theme().colour(colour).rgba() for colour in mark.colours], np.uint32)
-    shades = full.view(np.uint8).reshape(-1, 1, 4) * np.linspace(0, 1, 256)[:, None]
-    levels = (np.fmin(np.fmax(mark.strength, 0), 1) * 255).astype(np.intp)
-    cells = shades.round().astype(np.uint8).view(np.uint32).ravel()[mark.which * 256 + levels]
+    # A wash of colour looks heavier on a dark ground.
+    depth = 0.75 if theme().dark and not mark.framed else 1.0
+    levels = (np.fmin(np.fmax(mark.strength, 0), 1) * (255 * depth)).astype(np.intp)
+    shades = _shades(tuple(theme().colour(colour).rgba() for colour in mark.colours))
+    cells = shades[mark.which * 256 + levels]
     rows, columns = cells.shape[1:]
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
