@@ -102,7 +102,8 @@ class SweepDialog(QDialog):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         order: list[QWidget] = [self.choosers[0], self.values[0], self.choosers[1], self.values[1]]
-        for one, following in pairwise([*order, self.folds, self.start_button, self.chart]):
+        order += [self.folds, self.start_button, self.chart]
+        for one, following in pairwise(order):
             self.setTabOrder(one, following)
 
     def showEvent(self, event: QShowEvent) -> None:
