@@ -1,6 +1,7 @@
 """A dataset kept as its difference from another, so that a long series of edits stays small."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Patch:
             return replace(self.rows, **{name: getattr(self.base, name) for name in _ROW_FIELDS})
         kept = self.base.remove(self.dropped)
         order = np.argsort(np.concatenate([kept.ids, self.rows.ids]), kind="stable")
-        joined = {
+        joined: dict[str, Any] = {
             name: np.concatenate([getattr(kept, name), getattr(self.rows, name)])[order]
             for name in _ROW_FIELDS
         }

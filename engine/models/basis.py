@@ -205,7 +205,7 @@ class BasisLearner(Learner[WeightState]):
                     + ", ".join(names[:8])
                     + (f", for each of {rows} classes." if rows > 1 else ".")
                 )
-            given = np.zeros((rows, layer.shape[1]))
+            given: Floats = np.zeros((rows, layer.shape[1]))
             given[:, -len(names) :] = np.reshape(typed, (rows, -1))
             unscaling = self.problem.unscaling
             if not (np.isfinite(unscaling).all() and unscaling.diagonal().all()):
@@ -233,7 +233,7 @@ class BasisLearner(Learner[WeightState]):
             stride = 1 + len(problem.train_rows) // 5000
             raw, x = problem.data.x[problem.train_rows[::stride]], problem.train.x[::stride]
             scores = run_stages((*before.stages, affine(old.layer(state))), raw)
-            if not fits_in(scores, float):
+            if not fits_in(scores, scores.dtype):
                 return None
             ones = np.full((len(x), 1), float(self.objective.intercept))
             sizes = np.concatenate([[1.0], problem.summary.root_mean_square])

@@ -8,6 +8,7 @@ left is a linear or logistic regression on the bumps, by any of those models' so
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, cast
 
 import numpy as np
@@ -129,9 +130,10 @@ class RbfLearner(Learner[RbfState]):
         distance = float(np.linalg.norm(moved - state.centres, axis=1).max())
         state.centres, state.width = moved, self._width(moved)
         state.step, state.moves = state.step + 1, state.moves + 1
-        if distance <= _SETTLED * self._spacing(moved) or state.moves >= _MOST_KMEANS_STEPS:
+        gap = self._spacing(moved) if self.model.width else state.width
+        if distance <= _SETTLED * gap or state.moves >= _MOST_KMEANS_STEPS:
             self._start_weights(state)
-        return np.array([self.costs(state)])
+        return np.array([self._costs_with_no_weights])
 
     def _start_weights(self, state: RbfState) -> None:
         minimiser = self.minimiser(state)
@@ -177,14 +179,17 @@ class RbfLearner(Learner[RbfState]):
         return (w + np.linalg.solve(damped, x.T @ (scores - x @ w))).T.ravel()
 
     def costs(self, state: RbfState) -> tuple[float, float]:
-        if state.weights.any():
-            objective = self.minimiser(state).objective
-        else:
-            # With no weights the bumps do not matter, so there is no need to work them out.
-            train, test = (Rows(x[:, :0].copy(), y) for x, y in self._rows)
-            objective = objective_for(self.model, self.problem, train, test)
-        weights = state.weights[: len(objective.zeros())].astype(objective.train.x.dtype)
-        return objective.cost(weights), objective.test_cost(weights)
+        if state.inner is None:
+            return self._costs_with_no_weights
+        objective = self.minimiser(state).objective
+        return objective.cost(state.weights), objective.test_cost(state.weights)
+
+    @cached_property
+    def _costs_with_no_weights(self) -> tuple[float, float]:
+        """The bumps then do not matter, so there is no need to work them out."""
+        train, test = (Rows(x[:, :0].copy(), y) for x, y in self._rows)
+        objective = objective_for(self.model, self.problem, train, test)
+        return objective.data_term(objective.zeros(), train), objective.test_cost(objective.zeros())
 
     def bumps(self, state: RbfState) -> Kernel:
         return Kernel("rbf", state.centres, 1 / (2 * state.width**2))

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.maths.losses import LOGISTIC, SOFTMAX, SQUARED
@@ -231,9 +230,9 @@ def working_precision(model: WeightedModel, descends: bool) -> type[np.floating[
     return np.float32 if descends and model.precision == "single" else np.float64
 
 
-def fits_in(values: Floats, dtype: DTypeLike) -> bool:
+def fits_in(values: Floats, dtype: np.dtype[np.floating[Any]]) -> bool:
     """Whether these can be squared and summed in this precision."""
-    return bool(np.abs(values).max() <= float(np.finfo(np.dtype(dtype)).max) ** 0.4)
+    return bool(np.abs(values).max() <= float(np.finfo(dtype).max) ** 0.4)
 
 
 def affine(layer: Floats) -> Affine:

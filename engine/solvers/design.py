@@ -29,18 +29,14 @@ class Spectrum:
 
 
 class Design:
-    """With an intercept, X and y count as centred: the intercept takes care of their means."""
+    """With an intercept, X and y count as centred: the intercept takes care of their means.
 
-    def __init__(self, x: Floats, y: Floats, intercept: bool) -> None:
-        self.x, self.y, self.intercept = x, y, intercept
+    Without one, `means` is zeros.
+    """
+
+    def __init__(self, x: Floats, y: Floats, intercept: bool, means: Floats) -> None:
+        self.x, self.y, self.intercept, self.means = x, y, intercept, means
         self.rows, self.terms = x.shape
-
-    @cached_property
-    def means(self) -> Floats:
-        if not self.intercept:
-            return np.zeros(self.terms)
-        means: Floats = np.ones(self.rows) @ self.x / self.rows
-        return means
 
     @cached_property
     def y_mean(self) -> float:
@@ -53,10 +49,11 @@ class Design:
     def gram(self) -> Floats:
         """XᵀX"""
         check_memory(3 * self.terms**2, f"Solving for {self.terms:,} terms", "Use --solver gd.")
-        gram = self.x.T @ self.x
+        gram: Floats = self.x.T @ self.x
         offset = self.rows * np.outer(self.means, self.means)
         if np.all(offset.diagonal() <= 0.9 * gram.diagonal()):
-            return gram - offset
+            gram -= offset
+            return gram
         # Means far from zero would cancel the digits that matter, so take them off first.
         centred = self.centred()
         return centred.T @ centred
@@ -70,7 +67,8 @@ class Design:
 
     def moments(self, values: Floats) -> Floats:
         """Xᵀv for a centred v."""
-        return values @ self.x - values.sum() * self.means
+        moments: Floats = values @ self.x - values.sum() * self.means
+        return moments
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -89,7 +87,7 @@ class Design:
         centred = self.centred()
         norms = _nonzero(np.linalg.norm(centred, axis=0))
         # Factorising [X y] gives Qᵀy as the last column, so Q is never formed.
-        triangle = np.linalg.qr(np.column_stack([centred / norms, y]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.column_stack([centred / norms, y]), mode="r"))
         left, values, right = np.linalg.svd(triangle[:, :-1], full_matrices=False)
         kept = values > _EPSILON * max(500, *self.x.shape) * values.max(initial=0)
         kept[self.rows - self.intercept :] = False

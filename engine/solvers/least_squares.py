@@ -48,8 +48,8 @@ def _shortest(design: Design) -> Floats:
     if 0 < design.rank < design.terms:
         # Keep only the part of w that the rows can see; the rest is length for nothing.
         seen, _ = np.linalg.qr(spectrum.directions * spectrum.norms[:, None])
-        return seen @ (w @ seen)
-    if design.rank and spectrum.values[0] > 10 * spectrum.values[-1]:
+        w = seen @ (w @ seen)
+    elif design.rank and spectrum.values[0] > 10 * spectrum.values[-1]:
         # Solving again for what is left over wins back the digits that rounding took.
         leftover = design.y - design.y_mean - design.centred() @ w
         w = w + inverse @ (design.moments(leftover) @ inverse)

@@ -111,7 +111,9 @@ class Objective:
 
     @cached_property
     def design(self) -> Design:
-        return Design(self.train.x.astype(float, copy=False), self.train.y, self.intercept)
+        return Design(
+            self.train.x.astype(float, copy=False), self.train.y, self.intercept, self.origin
+        )
 
     def zeros(self) -> Floats:
         return np.zeros(self.net.starts[-1], self.train.x.dtype)

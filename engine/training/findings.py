@@ -84,7 +84,7 @@ def _mistakes_grow(snapshot: "Snapshot") -> bool:
 
 def _constant_columns(snapshot: "Snapshot") -> Finding | None:
     problem = snapshot.problem
-    names = [problem.terms[j].name for j in np.flatnonzero(problem.constant)]
+    names = [problem.terms[j].name for j in np.flatnonzero(problem.constant).tolist()]
     # The blank border of an image is no fault.
     if not names or problem.data.image_shape:
         return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sketchfit.engine.typedefs import Floats
+from sketchfit.engine.typedefs import Bools, Floats, Ints
 
 MAX_POINTS = 2**18
 # The start of a run, where the cost moves most, is never thinned.
@@ -58,8 +58,8 @@ class History:
             return self.points.copy()
         evenly = np.linspace(0, self.count - 1, 3 * most // 4)
         early = np.geomspace(1, self.count - 1, most // 4)
-        return self.points[np.unique(np.concatenate([evenly, early]).round().astype(int))]
+        return self.points.take(np.unique(np.concatenate([evenly, early]).round().astype(int)), 0)
 
-    def _kept(self, steps: np.ndarray) -> np.ndarray:
-        kept: np.ndarray = (steps < _ALWAYS_KEPT) | (steps.astype(np.int64) % self.stride == 0)
+    def _kept(self, steps: Floats | Ints) -> Bools:
+        kept: Bools = (steps < _ALWAYS_KEPT) | (steps.astype(np.int64) % self.stride == 0)
         return kept

@@ -57,11 +57,11 @@ class Problem:
     @np.errstate(all="ignore")
     def unscaling(self) -> Floats:
         """The matrix from an intercept and weights in training units to the user's units."""
-        matrix = np.diag(np.concatenate([[1.0], 1 / self.scale.divisor]))
+        matrix: Floats = np.diag(np.concatenate([[1.0], 1 / self.scale.divisor]))
         matrix[0, 1:] = -self.scale.shift / self.scale.divisor
-        if self.mapping is None:
-            return matrix
-        return unmapping(self.terms, self.mapping.shift, self.mapping.divisor) @ matrix
+        if self.mapping is not None:
+            matrix = unmapping(self.terms, self.mapping.shift, self.mapping.divisor) @ matrix
+        return matrix
 
     @np.errstate(all="ignore")
     def to_user_units(self, weights: Floats) -> Floats:
@@ -124,6 +124,10 @@ def prepare(
     train = Rows(scaled_copy(x, scale.shift, scale.divisor, dtype), y[train_rows])
     train.x[:, silenced] = 0
 
+    # Working out the scaled columns' summary saves a pass, but loses digits far from zero.
+    far = np.any(summary.size > 100 * summary.deviation, where=~constant)
+    summary = summarise(train.x) if far else summary.scaled(scale.shift, ~silenced / scale.divisor)
+
     test = Rows(train.x[:0], y[test_rows])
     if len(test_rows):
         x = run_stages(stages, data.x[test_rows])
@@ -131,8 +135,7 @@ def prepare(
         test = Rows(scaled_copy(x, scale.shift, scale.divisor, dtype), test.y)
     return Problem(
         *(data, classes, slots, (*stages, scale), names, terms, constant, scale, mapping),
-        *(train, test, train_rows, test_rows),
-        summary.scaled(scale.shift, ~silenced / scale.divisor),
+        *(train, test, train_rows, test_rows, summary),
     )
 
 

@@ -33,6 +33,7 @@ class Run:
 
     def __init__(self, model: "Model", data: Dataset, checkpoints: bool = True) -> None:
         self._checkpoints = checkpoints
+        self._unsaved_seconds = 0.0
         self._words: dict[str, str] = {}  # the changes made at the latest step that had any
         self._restart(model.learner(data))
 
@@ -117,12 +118,11 @@ class Run:
         # A step that is cut short still counts, so that the steps before it stay as they were.
         step = self.step + bool(self.state.progress)
         only_the_limit = changed == ["steps"] and not edited
+        state: State | None = None
         if only_the_limit and not self.state.progress:
             state = self.state
         elif step and _can_go_on(old, new):
             state = new.carry(old, self.state)
-        else:
-            state = None
         if state is None:
             self._restart(new)
             return False
