@@ -96,7 +96,7 @@ class Autosave(QObject):
     def _catch_up(self) -> None:
         if self._task is None and self.work is not self._written:
             self._written = self.work
-            write = partial(self._write, self.work and self._pack(self.work))
+            write = partial(self._write, self._pack(self.work) if self.work else None)
             self._task = Task(self._window, write, self._done, self._failed)
 
     def _write(self, project: Project | None, progress: Progress) -> None:

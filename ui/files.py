@@ -14,6 +14,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from sketchfit.engine.experiments.lab import Lab
+from sketchfit.engine.experiments.pins import MAX_PINS
 from sketchfit.engine.export.atomic import write_file
 from sketchfit.engine.project import EXTENSION, Project, load_project, save_project
 from sketchfit.engine.training.run import Run
@@ -245,5 +246,8 @@ class Files(QObject):
 
 
 def _copies_of_runs(lab: Lab) -> tuple[Run | None, tuple[tuple[str, Run], ...]]:
-    pins = tuple((pin.name, pin.run.branch() if pin.racing else pin.run) for pin in lab.pins)
+    # A branch may have kept one run more than there are places. It gives way to the user's own.
+    wanted = sorted(lab.pins, key=lambda pin: pin.automatic)[:MAX_PINS]
+    kept = [pin for pin in lab.pins if pin in wanted]
+    pins = tuple((pin.name, pin.run.branch() if pin.racing else pin.run) for pin in kept)
     return lab.live and lab.live.branch(), pins

@@ -81,8 +81,12 @@ def gif_bytes(frames: list[QImage], progress: Progress) -> bytes:
         return image.convert("RGB").resize((frames[0].width(), frames[0].height()))
 
     # One palette for all the frames, so that colours do not flicker.
-    samples = np.vstack([pixels(frames[i]) for i in (0, len(frames) // 3, -1)])
-    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=0)
+    sampled = frames[:: -(1 + len(frames) // 6)]
+    samples = Image.fromarray(np.vstack([np.asarray(pixels(f))[::2, ::2] for f in sampled]))
+    # The commonest colours keep shading smooth; the most varied keep thin lines true.
+    shares = (175, Image.Quantize.MEDIANCUT), (80, Image.Quantize.MAXCOVERAGE)
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([v for share in shares for v in samples.quantize(*share).getpalette() or ()])
 
     def indexed() -> Iterator[Image.Image]:
         for done, frame in enumerate(frames):

@@ -103,12 +103,14 @@ class Anatomy:
             return [(name, names[-1]) for name in names[:-1]]
         return [(name, None) for name in names]
 
+    @np.errstate(all="ignore")
     def vectors(self, rows: slice) -> Floats:
         """The kernel's vectors, in the user's units."""
         assert self.kernel
         return self.kernel.vectors[rows] * self.scale.divisor + self.scale.shift
 
     @cached_property
+    @np.errstate(all="ignore")
     def cancellation(self) -> float:
         """About how many times larger a raw term is than its effect, as with powers of a year."""
         ratios = 1 + np.abs(self.scale.shift / self.scale.divisor)

@@ -151,7 +151,7 @@ class _Equation:
         # A wave's frequency or a bump's centre needs more digits the further x is from 0.
         sizes = [abs(token) for token in program if not isinstance(token, str) and token]
         columns = [int(t[1:]) for t in program if isinstance(t, str) and t.startswith("$")]
-        reach = max([*sizes, *np.abs(self.model.fills[columns]), 1]) / min([*sizes, 1])
+        reach = max([*sizes, *np.abs(self.model.fills[columns]).tolist(), 1]) / min([*sizes, 1])
         return self._precise(reach).formula(program, lambda j: self._column(j, form.centres))
 
     def _column(self, j: int, centres: Floats | None = None) -> Piece:

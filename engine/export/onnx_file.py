@@ -33,6 +33,7 @@ _MAX_BYTES = 2**31 - 2**20  # of any protocol buffer
 _DOUBLE = TensorProto.DOUBLE
 
 
+@np.errstate(all="ignore")
 def onnx_bytes(fitted: Fitted) -> bytes:
     predictor = fitted.predictor
     graph = _Graph(predictor)

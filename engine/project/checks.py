@@ -133,7 +133,7 @@ def _resized(state: State, pattern: State) -> dict[str, Any]:
     return patterns
 
 
-def _scalar(kind: type[State], name: str, value: Any) -> Any:
+def _scalar(kind: type, name: str, value: Any) -> Any:
     adapter = _adapter(kind, name)
     require(adapter and not isinstance(value, np.ndarray | State), MISFIT)
     try:
@@ -143,7 +143,7 @@ def _scalar(kind: type[State], name: str, value: Any) -> Any:
 
 
 @cache
-def _adapter(kind: type[State], name: str) -> TypeAdapter[Any] | None:
+def _adapter(kind: type, name: str) -> TypeAdapter[Any] | None:
     """None for a field that holds another state."""
     hint = get_type_hints(kind)[name]
     nested = any(isinstance(arg, type) and issubclass(arg, State) for arg in get_args(hint))

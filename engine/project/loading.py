@@ -48,7 +48,7 @@ class _Unpacker:
     def project(self) -> Project:
         file = self._file
         data, model = self._dataset(file.data), _at(self._models, file.model)
-        run = file.run and self._run(file.run)
+        run = self._run(file.run) if file.run else None
         # The window tells an edit by identity, so the same points must be the same object.
         if run and _same_points(run.data, data):
             data = run.data

@@ -12,6 +12,7 @@ import numpy as np
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.patch import Patch
 from sketchfit.engine.errors import InputError
+from sketchfit.engine.experiments.pins import MAX_PINS
 from sketchfit.engine.export.atomic import AnyPath, replacing
 from sketchfit.engine.project import contents
 from sketchfit.engine.project.contents import Project
@@ -29,6 +30,8 @@ _CHUNK = 2**20
 
 
 def write(project: Project, path: AnyPath, progress: Progress) -> None:
+    if len(project.pins) > MAX_PINS:
+        raise InputError(f"A project holds at most {MAX_PINS} pinned runs. Unpin some.")
     packer = _Packer()
     index = json.dumps(packer.project(project), ensure_ascii=False, allow_nan=False)
     text = index.encode(errors="replace")

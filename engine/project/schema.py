@@ -94,7 +94,7 @@ class ProjectFile(Record):
     views: list[str]
     speed: Annotated[float, Field(gt=0)] | Literal["max"] | None
     run: RunRecord | None
-    pins: list[PinRecord] = Field(max_length=MAX_PINS + 1)
+    pins: list[PinRecord] = Field(max_length=MAX_PINS)
     features: list[Annotated[list[FeatureRecord], Field(min_length=1)]]
     datasets: list[DatasetRecord]
     patches: list[PatchRecord]

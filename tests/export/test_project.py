@@ -2,6 +2,7 @@ import json
 import math
 import zipfile
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -9,10 +10,13 @@ import pytest
 from sketchfit.engine import SVM, InputError, LinearRegression, NeuralNetwork, RBFNetwork
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.errors import Cancelled
+from sketchfit.engine.experiments.lab import Lab
+from sketchfit.engine.experiments.pins import MAX_PINS
 from sketchfit.engine.models.registry import MODELS
 from sketchfit.engine.project import Project, contents, load_project, save_project
 from sketchfit.engine.settings import declarations
 from sketchfit.engine.solvers import working_set
+from sketchfit.engine.training import timeline
 
 
 def models():
@@ -92,6 +96,40 @@ def test_an_svm_can_be_saved_in_any_phase(reopened, monkeypatch):
     assert all(scores(again.advance().now()) == scores(run.now()) for again in saved.values())
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_whatever_was_done_to_a_run_it_opens_again(seed, reopened, monkeypatch):
+    monkeypatch.setattr(timeline, "MAX_STRETCH_BYTES", 50_000)  # so that some are forgotten
+    random, lab = Random(seed), Lab()
+    data = (
+        Recipe(shape=random.choice(["moons", "line"]), count=40, noise=0.3).generate().hold_out(0.2)
+    )
+    model = random.choice([m for m in (p.values[0] for p in models()) if m.task == data.task])
+    options = {
+        "tol": (0, 1e-3),
+        "steps": (3, 500),
+        "rate": (None, 1e6),
+        "l2": (0, 0.1),
+        "C": (1, 1e4),
+    }
+    options |= {"precision": ("single", "double"), "solver": ("adam", "lbfgs", "gd", "auto")}
+    for turn in range(1, 61):
+        name, choice = random.choice(list(options)), random.random()
+        if choice < 0.5:
+            data = data.add([[random.random()] * len(data.features)], 1)
+        elif choice < 0.8 and name in model.values():
+            model = model.changed(**{name: random.choice(options[name])})
+        elif choice < 0.9:
+            lab.seek(random.randint(0, lab.step))
+        lab.follow(model, data)
+        for _ in range(random.randrange(9)):
+            lab.work(5)
+        if turn % 20 == 0:
+            pins = tuple((pin.name, pin.run) for pin in lab.pins[:MAX_PINS])
+            again = reopened(Project(data, model, run=lab.run, pins=pins))
+            np.testing.assert_equal(scores(again.run.now()), scores(lab.run.now()))
+            lab.open(again.run, list(again.pins))
+
+
 def test_a_diverged_run_opens(make_data, reopened):
     run = LinearRegression(solver="gd", rate=1e9, scale="none").start(make_data()).advance()
     assert reopened(of_run(run)).run.now().status == "diverged"
@@ -114,6 +152,12 @@ def test_an_empty_canvas_and_an_undecodable_name_are_saved(make_data, reopened):
     data = replace(make_data(("A", "B")).take(np.arange(0)), name="caf\udce9.csv")
     again = reopened(Project(data, SVM())).data
     assert (len(again), again.classes, again.name) == (0, ("A", "B"), "caf?.csv")
+
+
+def test_a_project_that_could_not_be_opened_is_not_saved(make_data, reopened):
+    run = SVM().start(make_data())
+    with pytest.raises(InputError, match="Unpin"):
+        reopened(of_run(run, pins=(("pin", run),) * (MAX_PINS + 1)))
 
 
 def test_cancelling_keeps_the_old_file(make_data, tmp_path):

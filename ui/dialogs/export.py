@@ -44,10 +44,9 @@ class ExportDialog(QDialog):
         self.save.clicked.connect(self._save)
         self.kinds.currentRowChanged.connect(self._turn_page)
         self._session.framed.connect(self._follow)
-        self.finished.connect(self.deleteLater)
-        if self._session.frame.running:
-            self._session.pause()
+        self.finished.connect(self._retire)
         self._shown = self._session.frame.snapshot
+        self._follow()
         self.choose(page)
 
     @property
@@ -89,9 +88,17 @@ class ExportDialog(QDialog):
     @Slot()
     def _follow(self) -> None:
         """A frame or two may still arrive after the pause."""
-        if self.isVisible() and self._session.frame.snapshot is not self._shown:
+        if self._session.playing and self._session.frame.running:
+            self._session.pause()
+        if self._session.frame.snapshot is not self._shown:
             self._shown = self._session.frame.snapshot
             self._turn_page()
+
+    @Slot()
+    def _retire(self) -> None:
+        self._session.framed.disconnect(self._follow)
+        self.finished.disconnect(self._retire)
+        self.deleteLater()
 
     @Slot()
     def _show_state(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from sketchfit.engine.errors import InputError
@@ -24,6 +25,8 @@ def question(
     box.setDefaultButton(default)
     if discard := box.button(Button.Discard):
         discard.setText("&Discard")
+    for button in box.buttons():
+        button.setIcon(QIcon())
     box.finished.connect(box.deleteLater)
     return named(box, name, text)
 
