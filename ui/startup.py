@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from functools import cache
 from types import TracebackType
 from typing import Any, get_args
 
@@ -23,6 +24,19 @@ from sketchfit.ui.theme import ASSETS, Scheme, theme
 from sketchfit.ui.window import MainWindow
 
 
+@cache
+def application() -> QApplication:
+    app = QApplication.instance()
+    app = app if isinstance(app, QApplication) else QApplication(sys.argv[:1])
+    app.setApplicationName("Sketchfit")
+    app.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
+    # A thread waits this long for the GIL, and the window wants it many times a frame.
+    sys.setswitchinterval(0.0005)
+    # Left to itself, Python's collector could run in the worker and destroy Qt objects there.
+    app.setProperty("collector", GarbageCollector())
+    return app
+
+
 def open_window(launch: Launch) -> MainWindow:
     """The window, on screen. It starts training once the event loop runs."""
     loaded = load_example("blank") if launch.file else launch.load(lambda share: None)
@@ -30,6 +44,13 @@ def open_window(launch: Launch) -> MainWindow:
     if scheme != theme().scheme and scheme in get_args(Scheme):
         theme().set_scheme(scheme)
     window = MainWindow(Session(Document(work_from(loaded))))
+
+    def on_first_model(frame: Frame) -> None:
+        if frame.snapshot:
+            window.session.framed.disconnect(on_first_model)
+            gc.freeze()  # the libraries are loaded for good: no collection need walk them again
+
+    window.session.framed.connect(on_first_model)
     window.opening.launch(launch, loaded)
     window.show()
     QTimer.singleShot(50, window, window.session.start)
@@ -37,30 +58,17 @@ def open_window(launch: Launch) -> MainWindow:
 
 
 def run_window(launch: Launch) -> int:
-    application = QApplication.instance() or QApplication(sys.argv[:1])
-    application.setApplicationName("Sketchfit")
-    QApplication.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
-    # A thread waits this long for the GIL, and the window wants it many times a frame.
-    sys.setswitchinterval(0.0005)
-    # Left to itself, the collector could run in the worker and destroy Qt objects there.
-    collector = GarbageCollector()
+    app = application()
     window = open_window(launch)
     session = window.session
-
-    def on_first_model(frame: Frame) -> None:
-        if frame.snapshot:
-            session.framed.disconnect(on_first_model)
-            gc.freeze()  # the libraries are loaded for good: no collection need walk them again
 
     def on_failure(kind: Any, error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
         session.notice.emit(f"Something went wrong ({kind.__name__}: {error}). Your work is safe.")
 
-    session.framed.connect(on_first_model)
     sys.excepthook = on_failure
-    signal.signal(signal.SIGINT, lambda *_: application.exit(130))
-    status = application.exec()
-    collector.timer.stop()
+    signal.signal(signal.SIGINT, lambda *_: app.exit(130))
+    status = app.exec()
     if not session.stop() or RUNNING:
         # A thread is deep in one long calculation. Every file is written whole or not at all.
         sys.stdout.flush()

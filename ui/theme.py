@@ -31,6 +31,7 @@ class Colours:
     accent: str
     accent_soft: str
     on_accent: str
+    accent_ink: str  # text on `accent_soft`
     fit: str
     train: str
     test: str
@@ -45,7 +46,7 @@ class Colours:
 
 LIGHT = Colours(
     *("#f4f5f7", "#ffffff", "#e6e9ee", "#d5d9e0", "#eceef2", "#1d2430", "#626c7c"),
-    *("#2563d9", "#dde8fc", "#ffffff"),
+    *("#2563d9", "#dde8fc", "#ffffff", "#1747a6"),
     *("#c2356b", "#2563d9", "#d9730d", "#12866b", "#1f78c1", "#e07b12", "#b93a1c", "#fdeee6"),
     classes=(
         *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
@@ -55,7 +56,7 @@ LIGHT = Colours(
 )
 DARK = Colours(
     *("#1c2027", "#14171c", "#2d333d", "#363d49", "#232831", "#e4e8ee", "#98a2b2"),
-    *("#6ea3ff", "#243652", "#0d1420"),
+    *("#6ea3ff", "#243652", "#0d1420", "#a9c8ff"),
     *("#ff7aa8", "#6ea3ff", "#ffab57", "#4fd1b0", "#56b4e9", "#f5a340", "#ff9a7a", "#3a2620"),
     classes=(
         *("#3d9fe0", "#f0b030", "#22bd90", "#e08fbd", "#f07830", "#9bd6f7"),

@@ -40,7 +40,8 @@ _RULES = {
         Formula(r"v \leftarrow \beta v + (1-\beta)g", "v ← βv + (1 − β)g"),
         _SQUARES,
         Formula(
-            r"\theta \leftarrow \theta - \eta\,\frac{v/(1-\beta^t)}{\sqrt{s/(1-\rho^t)}+\varepsilon}",
+            r"\theta \leftarrow \theta - \eta\,"
+            r"\frac{v/(1-\beta^t)}{\sqrt{s/(1-\rho^t)}+\varepsilon}",
             "θ ← θ − η·(v/(1 − βᵗ))/(√(s/(1 − ρᵗ)) + ε)",
         ),
     ),

@@ -134,7 +134,8 @@ def test_predictions_do_not_jump_at_an_edit(model, data):
     before = outputs(run.now(), x)
     assert run.change(data=data.add([[3.0, 3.5]], data.y[:1], held_out=False))
     # A kernel is round in the scaled inputs, so it changes a little with the scaling.
-    slack = 0.05 if model.name in ("rbf", "svm") else 1e-5
+    # An RBF network's centres also follow the new point.
+    slack = {"rbf": 0.1, "svm": 0.05}.get(model.name, 1e-5)
     assert np.abs(outputs(run.now(), x) - before).mean() < slack * before.std()
     assert not run.ended
 

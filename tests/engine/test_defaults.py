@@ -59,6 +59,12 @@ def test_held_out_scores_are_near_those_of_scikit_learn_s_svm(name):
     assert network > referee - 0.03 and rbf > referee - 0.05
 
 
+@pytest.mark.parametrize("rows", [600, 1500])
+def test_the_automatic_penalty_does_not_flatten_a_target_with_no_linear_part(rows):
+    data = dataset_from(*datasets.make_hastie_10_2(rows, random_state=0), None).hold_out(0.3)
+    assert NeuralNetwork().fit(data).headline[1] > 0.8
+
+
 def test_penguins():
     data = read_table(reference_file("wild/penguins.csv")).dataset("species").hold_out(0.3)
     for kind in (LogisticRegression, NeuralNetwork, RBFNetwork):

@@ -2,8 +2,11 @@ import pytest
 
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.models.registry import models_for, watchable
+from sketchfit.ui.cli.launch import resolve
 from sketchfit.ui.document import Document, Work
 from sketchfit.ui.session import Session
+from sketchfit.ui.startup import open_window
+from sketchfit.ui.tasks import RUNNING
 from sketchfit.ui.theme import theme
 
 
@@ -38,3 +41,23 @@ def settle(qtbot):
         return session.frame
 
     return wait
+
+
+@pytest.fixture
+def window(qtbot, settle):
+    """The whole window as it launches, closed when the test ends."""
+    made = open_window(resolve())
+    made.resize(1366, 740)
+    made.activateWindow()
+    settle(made.session)
+    yield made
+    for task in list(RUNNING):
+        task.cancel()
+    made.document.saved = made.document.work.authored
+    made.close()
+    assert made.session.stop(30)
+    qtbot.waitUntil(lambda: not RUNNING, timeout=60_000)
+    made.deleteLater()
+    if theme().presenting or theme().scheme != "system":
+        theme().presenting = False
+        theme().set_scheme("system")

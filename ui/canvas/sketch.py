@@ -22,15 +22,12 @@ class Sketch(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.plane = Plane.of(document.data)
+        # The canvas replaces these two together, so the plane's columns are always the data's.
+        self.data, self.plane = document.data, Plane.of(document.data)
         self.lens = UNIT_LENS
         self.selected: Ints = np.arange(0)  # ids
         self.gesture = object()  # edits under one of these are one undo
         self._slot, self._value = 0, 1.0
-
-    @property
-    def data(self) -> Dataset:
-        return self.document.data
 
     @property
     def label(self) -> float:

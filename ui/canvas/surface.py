@@ -45,7 +45,7 @@ class Canvas(Chart):
         self.hand, self.points = Hand(self.sketch, self.pan), PointsItem()
         self.hinting = True
         self.layers: dict[str, tuple[MarkLayer, Figure | None]] = {}
-        self._subject, self._data = self._subject_now(), self.sketch.data
+        self._subject = self._subject_now()
         self._fitted = True  # until the user pans or zooms
         box.addItem(self.points, ignoreBounds=True)
         box.disableAutoRange()
@@ -239,7 +239,8 @@ class Canvas(Chart):
     @Slot()
     def _follow_data(self) -> None:
         subject, before = self._subject_now(), self._subject
-        self._subject, shown, self._data = subject, self._data, self.sketch.data
+        self._subject, shown = subject, self.sketch.data
+        self.sketch.data = self._session.document.data
         if subject != before:
             self.set_plane(Plane.of(self.sketch.data), fit=True)
         else:

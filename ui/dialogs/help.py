@@ -17,11 +17,14 @@ from PySide6.QtWidgets import (
 
 from sketchfit.ui.widgets import STRETCH, column, heading, named, plain_label, row
 
-_MOUSE = {
+_CANVAS = {
     "Use the tool": "Click or drag",
     "Remove a point": "Right-click",
     "Zoom": "Wheel",
     "Pan": "Middle-drag",
+    "Move the pointer": "Arrows",
+    "Click": "Enter",
+    "Drag": "Shift+arrows",
 }
 _ABOUT = (
     "A playground for learning machine learning. Draw a dataset or open a file, watch an "
@@ -34,7 +37,7 @@ _ABOUT = (
 
 def show_shortcuts(window: QWidget, menus: list[QMenu]) -> None:
     """Read from the menus themselves, so that it cannot fall out of date."""
-    sections = {"Mouse on the canvas": _MOUSE}
+    sections = {"On the canvas": _CANVAS}
     for menu in menus:
         keys = {
             each.iconText(): each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

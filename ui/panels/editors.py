@@ -93,11 +93,11 @@ class TypedEditor(Editor):
         self.field.editingFinished.connect(self._typed)
         self._shown: object = self
 
-    def arrange(self) -> None:
+    def arrange(self, one_line: bool) -> None:
         if self.declared.kind in ("text", "numbers"):
             self.setLayout(column(self.label, self.field, spacing=2))
         else:
-            self.field.setFixedWidth(96)
+            self.field.setFixedWidth(58 if one_line else 96)
             self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
             self.setLayout(row(self.label, STRETCH, self.field))
 
@@ -161,7 +161,7 @@ class SliderEditor(TypedEditor):
         self.automatic.clicked.connect(self._set_automatic)
         self._gesture, self._chosen = object(), None
 
-    def arrange(self, one_line: bool = False) -> None:
+    def arrange(self, one_line: bool) -> None:
         self.field.setFixedWidth(58 if one_line else 68)
         if one_line:
             self.label.setFixedWidth(62)
@@ -221,13 +221,10 @@ def editor_for(declared: Declaration, one_line: bool = False) -> Editor:
         return ChoiceEditor(declared)
     if declared.kind == "switch":
         return SwitchEditor(declared)
-    if declared.setting.slider and declared.kind in ("whole", "number"):
-        slider = SliderEditor(declared)
-        slider.arrange(one_line)
-        return slider
-    typed = TypedEditor(declared)
-    typed.arrange()
-    return typed
+    slides = declared.setting.slider and declared.kind in ("whole", "number")
+    editor = SliderEditor(declared) if slides else TypedEditor(declared)
+    editor.arrange(one_line)
+    return editor
 
 
 def _as_text(value: Any, digits: int = 12) -> str:

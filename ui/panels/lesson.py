@@ -26,6 +26,7 @@ class LessonPanel(QFrame):
         self.title.setProperty("role", "strong")
         self.body = named(plain_label(wrap=True), "lesson_text", "Lesson")
         self.body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.exercise = named(plain_label(role="accent", wrap=True), "lesson_exercise", "To try")
         self.editor = named(QPlainTextEdit(), "lesson_editor", "Lesson text")
         self.editor.setPlaceholderText(
             "A title, then a few sentences. It is saved with the project."
@@ -34,7 +35,7 @@ class LessonPanel(QFrame):
         self.editor.setFixedHeight(112)
         self.editor.textChanged.connect(self._typed)
 
-        words = column(self.title, self.body, self.editor, spacing=2)
+        words = column(self.title, self.body, self.exercise, self.editor, spacing=2)
         layout = row(
             words, column(tool_button(close), tool_button(self.editing), STRETCH, spacing=0)
         )
@@ -65,7 +66,9 @@ class LessonPanel(QFrame):
         editing = self.editing.isChecked()
         boxed = editing or len(body) > _MOST_UNSCROLLED or len(lines) > 6
         self.title.setText(title or "No lesson yet. The pencil writes one.")
-        self.body.setText("" if boxed else "\n".join(lines))
+        self.exercise.setText(lines.pop() if lines and lines[-1].startswith("Try:") else "")
+        self.exercise.setVisible(bool(self.exercise.text()) and not boxed)
+        self.body.setText("\n".join(lines))
         if self.editor.toPlainText() != text:
             with QSignalBlocker(self.editor):
                 self.editor.setPlainText(text)
