@@ -210,10 +210,12 @@ class Session(QObject):
                     return
             # Once a run has reached its answer, the answer should keep up with the user's hand.
             had_ended = bool(lab.run and lab.run.state.outcome not in (None, "diverged"))
+            retuned = bool(lab.run and lab.run.model != work.model and work.model.hurries)
+            hurry = had_ended or retuned or worker.hurrying
             if restart:
                 lab.cursor = None
             lab.follow(work.model, work.data, restart)
-            worker.hurrying = worker.playing and (had_ended or worker.hurrying) and lab.step > 0
+            worker.hurrying = worker.playing and hurry and lab.step > 0
             worker.restart_clock()
 
         self._send(act, "" if is_new or restart else "follow", work.model.name)

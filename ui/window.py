@@ -29,6 +29,8 @@ from sketchfit.ui.widgets import STRETCH, column, holding, named, row
 if TYPE_CHECKING:
     from sketchfit.ui.dialogs.sweep import SweepDialog
 
+_ROOMY, _TITLE_BAR = QSize(1600, 940), 60
+
 
 class MainWindow(QMainWindow):
     def __init__(self, session: Session) -> None:
@@ -135,8 +137,10 @@ class MainWindow(QMainWindow):
         saved = preferences()
         geometry = saved.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            screen = self.screen().availableGeometry()
-            self.resize(screen.size().boundedTo(QSize(1600, 940)))
+            room = self.screen().availableSize()
+            self.resize(room.boundedTo(_ROOMY))
+            if self.height() + _TITLE_BAR > room.height():
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         for splitter in (self.columns, self.right):
             if isinstance(state := saved.value(splitter.objectName()), QByteArray):
                 splitter.restoreState(state)

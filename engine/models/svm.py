@@ -23,6 +23,7 @@ class SVM(Model):
     name = "svm"
     title = "Support vector machine"
     speed = 25
+    hurries = True
 
     kernel: Annotated[
         KernelName,

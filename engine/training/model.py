@@ -47,6 +47,8 @@ class Model(Settings):
     # What the window starts it on, so that it can be watched: settings, and steps a second.
     watchable: ClassVar[dict[str, Any]] = {}
     speed: ClassVar[float] = 30
+    # Whether the window rushes to the new answer when a setting changes, to keep up with a slider.
+    hurries: ClassVar[bool] = False
 
     task: Annotated[Task | None, TASK] = None
     scale: Annotated[

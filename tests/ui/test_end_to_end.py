@@ -152,8 +152,6 @@ def test_the_first_five_minutes(user):
     assert list(exported["predict"](rows)) == user.ask(f"now.predict({rows})")
 
 
-
-
 def test_a_real_table_trains_in_the_window(user):
     user.launch(reference_file("wild/penguins.csv"), "--target", "species")
     user.sees("now.problem.data.target == 'species'")

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QGraphicsView,
     QLineEdit,
     QMenu,
+    QMessageBox,
     QSlider,
     QToolButton,
 )
@@ -55,6 +56,12 @@ class Monkey:
             (folder / name).write_text(text, encoding="utf-8")
         monkeypatch.setattr(QFileDialog, "getOpenFileName", self.file_to_open)
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self.file_to_save)
+        monkeypatch.setattr(QMessageBox, "exec", lambda box: self.answer(box))
+
+    def answer(self, box):
+        answer = box.standardButton(self.random.choice(box.buttons()))
+        box.done(answer)
+        return answer
 
     def file_to_open(self, *_, **__):
         return str(self.random.choice(sorted(self.folder.iterdir()))), ""
@@ -174,7 +181,7 @@ class Monkey:
 
     def close(self):
         if self.window.document.unsaved:
-            self.window.close()  # it asks, and the next moves answer
+            self.window.close()
 
 
 @pytest.mark.qt_log_level_fail("WARNING")
