@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from sketchfit.engine import LinearRegression, LogisticRegression
+from sketchfit.engine import SVM, LinearRegression, LogisticRegression
 from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.training.run import Run
 
@@ -49,6 +49,15 @@ def test_a_converged_run_follows_an_edit_to_the_new_optimum(start_session, settl
     frame = settle(session, lambda frame: frame.snapshot.status == "converged")
     fresh = LogisticRegression().fit(document.data).report["coefficients"]
     assert np.allclose(frame.snapshot.report["coefficients"], fresh, atol=1e-5)
+
+
+def test_the_svm_keeps_up_with_a_slider_at_any_speed(start_session, settle):
+    session = start_session(Recipe(shape="moons", noise=0.4).generate(), SVM())
+    stepped(session, settle, 2)
+    session.set_speed(1e-3)
+    session.play()
+    session.document.set_model(SVM(C=5), "C")
+    assert settle(session, lambda frame: not frame.running).snapshot.status == "converged"
 
 
 def test_the_past_shows_its_own_data_and_a_change_there_keeps_the_old_run(start_session, settle):
