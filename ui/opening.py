@@ -9,7 +9,8 @@ from PySide6.QtCore import QMimeData, QObject, Slot
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from sketchfit.engine.examples import examples
-from sketchfit.ui.cli.launch import PROJECT_SUFFIX, Launch, Loaded, loader
+from sketchfit.engine.project import EXTENSION
+from sketchfit.ui.cli.launch import Launch, Loaded, loader
 from sketchfit.ui.document import Work
 from sketchfit.ui.files import Files
 from sketchfit.ui.session import Session
@@ -89,7 +90,7 @@ class Opening(QObject):
         self.files.offer_recovery()
 
     def open_path(self, path: Path) -> None:
-        if path.suffix.lower() == PROJECT_SUFFIX:
+        if path.suffix.lower() == EXTENSION:
             self.files.open_project(path)
         else:
             self.tables.open(path)
@@ -98,7 +99,7 @@ class Opening(QObject):
         from sketchfit.engine.readers import FILE_PATTERNS
 
         recent = self.files.recent()
-        kinds = f"Tables and projects (*{PROJECT_SUFFIX} {' '.join(FILE_PATTERNS)});;All files (*)"
+        kinds = f"Tables and projects (*{EXTENSION} {' '.join(FILE_PATTERNS)});;All files (*)"
         folder = str(recent[0].parent) if recent else ""
         name, _ = QFileDialog.getOpenFileName(self.window, "Open", folder, kinds)
         if name:

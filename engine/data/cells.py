@@ -1,8 +1,13 @@
 """Single cells as text: how they are written, compared and kept harmless in a spreadsheet."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+
+from pydantic_core import to_json
 
 from sketchfit.engine.typedefs import Label
 
@@ -23,6 +28,29 @@ def restored(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell
 
 
+def csv_text(rows: Iterable[Sequence[Label | None]]) -> str:
+    """Rows as CSV, in which no text can run as a spreadsheet formula."""
+    lines = []
+    for row in rows:
+        # With its default line ending, the writer quotes cells that hold either kind of break.
+        csv.writer(line := io.StringIO()).writerow(
+            inert(cell) if isinstance(cell, str) else cell for cell in row
+        )
+        lines.append(line.getvalue()[:-2] + "\n")
+    return "".join(lines)
+
+
+def csv_cell(label: Label) -> str:
+    return csv_text([[label]])[:-1]
+
+
+def csv_of_columns(columns: Sequence[tuple[str, list[str]]]) -> str:
+    """Named columns, whose cells are each a number or made by `csv_cell`."""
+    header, cells = zip(*columns, strict=True)
+    lines = map(",".join, zip(*cells, strict=True)) if len(cells) > 1 else cells[0]
+    return csv_text([header]) + "\n".join([*lines, ""])
+
+
 def unwrapped(cell: str) -> str:
     """A name or label without the guard that `inert` adds, or single quotes around it."""
     return cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == "'" else restored(cell)
@@ -41,6 +69,12 @@ def fold(text: str) -> str:
 def label_text(label: Label) -> str:
     """Exact, and with no needless `.0`."""
     return repr(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
+def number_texts(values: list[float], missing: str = "NaN") -> list[str]:
+    """As `label_text` writes each, but several times quicker."""
+    text = to_json(values).decode()[1:-1] + ","
+    return text.replace(".0,", ",").replace("NaN", missing).split(",")[: len(values)]
 
 
 def date_text(days: float) -> str:

@@ -17,6 +17,7 @@ from sketchfit.engine.data.cells import (
     date_text,
     fold,
     label_text,
+    number_texts,
     quoted,
     tidy,
 )
@@ -45,6 +46,11 @@ class Column:
     def missing(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
 
+    @cached_property
+    def varies(self) -> bool:
+        low = np.fmin.reduce(self.values, initial=np.inf)
+        return bool((self.values > low).any())
+
     @property
     def has_levels(self) -> bool:
         return self.kind in ("category", "text")
@@ -61,8 +67,9 @@ class Column:
         values = self.values[rows].tolist()
         if self.has_levels:
             return ["" if math.isnan(v) else label_text(self.levels[int(v)]) for v in values]
-        write = date_text if self.kind == "date" else label_text
-        return ["" if math.isnan(v) else write(v) for v in values]
+        if self.kind == "date":
+            return ["" if math.isnan(v) else date_text(v) for v in values]
+        return number_texts(values, missing="")
 
     def raw(self) -> NDArray[Any]:
         """Floats with NaN, dates with NaT, or labels with None."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
@@ -53,6 +54,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what was dropped, filled or left out
     truth: Truth | None = None
     image_shape: tuple[int, int] | None = None  # set when the features are the pixels of an image
+    sources: tuple[Path, ...] = ()  # the files read, which no export may replace
 
     @classmethod
     def of(

@@ -164,6 +164,14 @@ def left_out_notes(columns: Sequence[Column]) -> list[str]:
     return [f"Left out {listed(names)}: {reason}." for reason, names in by_reason.items()]
 
 
+def new_rows_notes(table: "Table", x: Floats, noun: str = "row") -> list[str]:
+    """What was skipped, assumed or filled in `x`, the table's rows as a model takes them."""
+    notes = [f"{table.name}: {note}" for note in table.notes]
+    if gaps := int(np.isnan(x).any(axis=1).sum()):
+        notes.append(f"Filled {counted(gaps, f'incomplete {noun}')} from the training rows.")
+    return notes
+
+
 def with_test_rows(data: Dataset, table: "Table") -> Dataset:
     """`data` as the training rows, followed by the table's rows as the test rows."""
     x = table.inputs(data.features)
@@ -175,14 +183,13 @@ def with_test_rows(data: Dataset, table: "Table") -> Dataset:
     keep = ~np.isnan(y)
     if not keep.any():
         raise InputError(f"{table.name} has no values for {quoted(data.target)} to test against.")
-    notes = [f"{table.name}: {note}" for note in table.notes]
+    notes = new_rows_notes(table, x[keep], "test row")
     if not keep.all():
         notes.append(_no_target_note(int((~keep).sum()), data.target, "test row"))
-    if gaps := int(np.isnan(x[keep]).any(axis=1).sum()):
-        notes.append(f"Filled {counted(gaps, 'incomplete test row')} from the training rows.")
     training = replace(data, held_out=np.zeros(len(data), bool), test_share=0.0)
     return replace(
         training.add(x[keep], y[keep], held_out=True),
         rows_read=(data.rows_read or len(data)) + len(table),
         notes=(*data.notes, *notes),
+        sources=data.sources + table.sources,
     )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Table:
     notes: tuple[str, ...] = ()  # what the reader skipped, assumed or could not read
     sheets: tuple[str, ...] = ()
     options: ReadingOptions = field(default_factory=ReadingOptions)  # as they took effect
+    sources: tuple[Path, ...] = ()  # its file, if it has one
     # What the file itself says, where its format can.
     stated_target: str | None = None
     stated_classes: bool | None = None  # saved points: keep every class and row, or regress
@@ -75,7 +77,7 @@ class Table:
             if name in named:
                 return named[name]
         ranked = sorted(self.columns, key=lambda c: (c.usable, c.kind != "date"))
-        return ranked[-1].name
+        return next((c for c in reversed(ranked) if c.usable and c.varies), ranked[-1]).name
 
     def default_features(self, target: str | None = None) -> list[str]:
         """Every usable column but the target; failing that, the row number."""
@@ -114,7 +116,8 @@ class Table:
         if not columns:
             raise InputError(
                 f"{self.name} has no usable column beside the target. Name the features with "
-                "--features, or set --delimiter if the columns were not told apart."
+                "--features. If the columns were not told apart, set --delimiter, or split them "
+                "in a spreadsheet with Text to Columns."
             )
         stated = self._stated_task(chosen)
         data = selection.select(
@@ -128,7 +131,7 @@ class Table:
             keep_levels=stated is not None,
         )
         pixels = self.image_shape is not None and math.prod(self.image_shape) == len(columns)
-        return replace(data, image_shape=self.image_shape) if pixels else data
+        return replace(data, image_shape=self.image_shape if pixels else None, sources=self.sources)
 
     def inputs(self, features: tuple[Feature, ...]) -> Floats:
         """Every row as a model with these features takes it, in a matrix like `Dataset.x`."""

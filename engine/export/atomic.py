@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,13 +13,17 @@ from sketchfit.engine.errors import InputError
 
 AnyPath = str | os.PathLike[str]
 
+_DRAFT = ".sketchfit-{}.part"
+_ABANDONED_AFTER_SECONDS = 3600  # a newer draft may be another window's, still being written
+
 
 @contextmanager
 def replacing(path: AnyPath) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once it is complete and on the disk."""
     check_writable(path)
     target = Path(os.path.realpath(path))  # a link goes on pointing at the file
-    draft = target.with_name(f".sketchfit-{secrets.token_hex(6)}.part")
+    _remove_abandoned_drafts(target.parent)
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(6)))
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -28,6 +33,8 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    except PermissionError:  # Windows cannot replace a file that Excel has open
+        raise _refusal(path, "it is open in another program, or protected") from None
     except OSError as error:
         raise _refusal(path, error.strerror or str(error)) from None
     finally:
@@ -59,6 +66,14 @@ def check_writable(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
             raise _refusal(path, "it is read-only")
     except OSError as error:
         raise _refusal(path, error.strerror or str(error)) from None
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A write that was killed could not remove its own."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 12)):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                draft.unlink()
 
 
 def _refusal(path: AnyPath, cause: str) -> InputError:

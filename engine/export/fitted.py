@@ -1,11 +1,12 @@
 """A fitted model as Python callers hold it, whether just trained or loaded from a file."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sketchfit.engine.export import formats
-from sketchfit.engine.export.atomic import AnyPath
+from sketchfit.engine.export.atomic import AnyPath, check_writable, write_file
+from sketchfit.engine.export.formats import format_of
 from sketchfit.engine.prediction.predictor import Predictor
 from sketchfit.engine.typedefs import Floats
 
@@ -24,6 +25,12 @@ class Fitted:
         """At least the model's own part of the report, such as its coefficients."""
         return self.report
 
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The files that it learned from. A model loaded from JSON has no training problem."""
+        problem = getattr(self, "problem", None)
+        return () if problem is None else tuple(problem.data.sources)
+
     def predict(self, rows: Any) -> np.ndarray[Any, Any]:
         """The value or class of each row of raw values: an array, a list or a data frame."""
         return self.predictor.predict(rows)
@@ -33,5 +40,6 @@ class Fitted:
         return self.predictor.predict_proba(rows)
 
     def export(self, path: AnyPath) -> None:
-        """Write the model in the format that the extension names."""
-        formats.export(self, path)
+        """Write the model in the format that the extension names, but never over its data."""
+        check_writable(path, self.sources)
+        write_file(path, format_of(path).render(self))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.export.atomic import AnyPath, check_writable, write_file
+from sketchfit.engine.export.atomic import AnyPath, check_writable
 
 if TYPE_CHECKING:
     from sketchfit.engine.export.fitted import Fitted
@@ -90,7 +90,3 @@ def check_outputs(paths: Iterable[AnyPath], inputs: Iterable[AnyPath] = ()) -> N
     for path in paths:
         format_of(path)
         check_writable(path, inputs)
-
-
-def export(fitted: "Fitted", path: AnyPath) -> None:
-    write_file(path, format_of(path).render(fitted))

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
+from sketchfit.engine.data.cells import csv_text
 from sketchfit.engine.export.anatomy import Anatomy
 from sketchfit.engine.export.equation import MOST_CANCELLATION
 from sketchfit.engine.export.fitted import Fitted
 from sketchfit.engine.export.notation import Notation, Piece
-from sketchfit.engine.export.predictions import csv_text
 from sketchfit.engine.prediction.stages import Activate
 from sketchfit.engine.typedefs import Floats
 

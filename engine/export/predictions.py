@@ -1,14 +1,8 @@
 """Predictions as CSV: a row for each row of the input."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
-
-from pydantic_core import to_json
-
-from sketchfit.engine.data.cells import inert
+from sketchfit.engine.data.cells import csv_cell, csv_of_columns, number_texts
 from sketchfit.engine.prediction.predictor import Predictor
-from sketchfit.engine.typedefs import Floats, Ints, Label
+from sketchfit.engine.typedefs import Floats, Ints
 
 
 def predictions_csv(
@@ -18,32 +12,14 @@ def predictions_csv(
 
     With `ids`, a first column `row` holds them.
     """
-    columns = [] if ids is None else [("row", _numbers(ids))]
+    columns = [] if ids is None else [("row", number_texts(ids.tolist()))]
+    answers = predictor.decide(x).tolist()
     if labels := predictor.classes:
-        cells = {label: csv_text([[label]])[:-1] for label in labels}
-        columns.append(("prediction", [cells[label] for label in predictor.decide(x).tolist()]))
+        cells = {label: csv_cell(label) for label in labels}
+        columns.append(("prediction", [cells[label] for label in answers]))
     else:
-        columns.append(("prediction", _numbers(predictor.decide(x))))
+        columns.append(("prediction", number_texts(answers)))
     if probabilities:
-        shares = zip(labels or (), predictor.probabilities(x).T, strict=True)
-        columns += [(f"p({label})", _numbers(values)) for label, values in shares]
-    header, texts = zip(*columns, strict=True)
-    lines = map(",".join, zip(*texts, strict=True)) if len(texts) > 1 else texts[0]
-    return csv_text([header]) + "\n".join([*lines, ""])
-
-
-def csv_text(rows: Iterable[Sequence[Label | None]]) -> str:
-    """Rows as CSV, in which no text can run as a spreadsheet formula."""
-    lines = []
-    for row in rows:
-        # With its default line ending, the writer quotes cells that hold either kind of break.
-        csv.writer(line := io.StringIO()).writerow(
-            inert(cell) if isinstance(cell, str) else cell for cell in row
-        )
-        lines.append(line.getvalue()[:-2] + "\n")
-    return "".join(lines)
-
-
-def _numbers(values: Floats | Ints) -> list[str]:
-    """Exact and shortest, like `repr`, but several times quicker."""
-    return to_json(values.tolist()).decode()[1:-1].split(",") if len(values) else []
+        shares = zip(labels or (), predictor.probabilities(x).T.tolist(), strict=True)
+        columns += [(f"p({label})", number_texts(values)) for label, values in shares]
+    return csv_of_columns(columns)

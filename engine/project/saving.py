@@ -102,7 +102,8 @@ class _Packer:
         return self._seen[id(array)]
 
     def _dataset(self, data: Dataset) -> Tree:
-        return vars(data) | {
+        # A project is handed to others, so it keeps no paths from this computer.
+        return {name: value for name, value in vars(data).items() if name != "sources"} | {
             "features": self._listed("features", data.features, lambda f: list(map(asdict, f))),
             **{name: self._array(getattr(data, name)) for name in contents.ROW_ARRAYS},
             "truth": data.truth

@@ -7,6 +7,7 @@ import tempfile
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -36,10 +37,11 @@ def parse_in_bulk(
     """Each block with its columns, or None. `marks` has each column's decimal mark, or None for
     a column of text."""
     with (
-        tempfile.TemporaryDirectory(prefix="sketchfit-") as folder,
+        tempfile.TemporaryDirectory(prefix="sketchfit-", ignore_cleanup_errors=True) as folder,
         connect() as database,
         ThreadPoolExecutor(WORKERS) as pool,
     ):
+        database.execute("SET threads = 1")  # each block has a thread of ours already
         parser = _Parser(database, delimiter, marks)
         pending: deque[Future[tuple[str, Parsed | None]]] = deque()
         for number, block in enumerate(blocks):
@@ -76,7 +78,8 @@ class _Parser:
         except duckdb.Error:
             return block, None
         finally:
-            file.unlink()
+            with suppress(OSError):  # on Windows a virus scanner may still have it open
+                file.unlink()
         return block, columns if len(columns[0][0]) == lines else None
 
     def _columns(self, file: Path, guarded: bool, with_text: frozenset[int]) -> Parsed:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from sketchfit.engine.data.cells import quoted
@@ -21,7 +22,6 @@ FILE_PATTERNS = (
     *("*.csv", "*.tsv", "*.txt", "*.data", "*.dat", "*.xlsx", "*.xlsm", "*.xlsb", "*.xls", "*.ods"),
     *("*.parquet", "*.npy", "*.npz", "*.mat", "*.arff", "*.tab", "*.libsvm", "*.svm"),
 )
-
 
 _NOT_A_TABLE = re.compile(r'\s*(?:<[!?]|<html|<table|%PDF|(?:\[\s*)?\{\s*"|\[\s*\[)', re.IGNORECASE)
 
@@ -47,7 +47,7 @@ def read_table(
     with _errors_naming(path.name or str(path)):
         table = _read_file(path, options, progress)
     progress(1.0)
-    return table
+    return replace(table, sources=(path.absolute(),))
 
 
 def read_pasted(
@@ -106,13 +106,15 @@ def _errors_naming(name: str) -> Iterator[None]:
         ) from None
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
-        raise InputError(
-            f"Cannot read {error.filename or name}: {reason}. Check the path."
-        ) from None
+        locked = isinstance(error, PermissionError)  # on Windows, also while Excel has it open
+        way_out = "Check the path" + ", and close the file in other programs" * locked
+        raise InputError(f"Cannot read {error.filename or name}: {reason}. {way_out}.") from None
 
 
 def _read_file(path: Path, options: ReadingOptions, progress: Progress) -> Table:
     with path.open("rb") as file:
+        if not file.seekable():
+            raise InputError("This is a pipe, which can be read only once. Save it as a file.")
         start = file.read(8)
     progress(0.0)
     if start.startswith(b"\x93NUMPY"):

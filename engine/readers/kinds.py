@@ -174,7 +174,8 @@ def _mixed(grid: Grid, cells: Cells, name: str) -> Column | None:
     values = cells.spread(plain)
     values = values[~np.isnan(values)]
     strays = np.flatnonzero(~cells.markers & [n is None or bool(n.unit) for n in cells.written])
-    if len(values) < 10 or _could_be_labels(values) or not len(strays):
+    too_few = len(values) < (10 if is_whole(values) else 3)
+    if too_few or _could_be_labels(values) or not len(strays):
         return None
     word, line = grid.cite(cells, int(strays[0]))
     fault = (

@@ -80,7 +80,7 @@ def _fit_names(layout: Layout, names: list[str], body: list[Row]) -> None:
     if not body:
         layout.width = layout.least_width = len(names)
     elif len(names) == layout.least_width - 1 and _are_row_names([r.texts[0] for r in body]):
-        layout.names = ["", *names, *[""] * (layout.width - layout.least_width)]  # as R writes
+        layout.names = ["", *names, *[""] * (layout.width - layout.least_width)]
     elif len(names) < layout.least_width or count > layout.width:
         layout.names = None
         layout.notes.append(
@@ -93,6 +93,7 @@ def _fit_names(layout: Layout, names: list[str], body: list[Row]) -> None:
 
 
 def _are_row_names(cells: list[str]) -> bool:
+    """R and pandas give the column of row names no name of its own."""
     if all(shape_of(cell) == "w" for cell in cells):
         return len(set(cells)) == len(cells) > 2
-    return cells == [str(number) for number in range(1, len(cells) + 1)]
+    return any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from sketchfit.engine.data.cells import inert, label_text, restored
+from sketchfit.engine.data.cells import csv_cell, csv_of_columns, inert, label_text, restored
 from sketchfit.engine.data.columns import Column, distinct_names
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.matching import checked
@@ -37,15 +37,10 @@ def points_csv(data: Dataset) -> str:
     ]
     kind: Any = "number" if data.classes is None else "category"
     columns.append(Column(data.target, kind, data.y, data.classes or ()))
-    names, cells = [column.name for column in columns], [_cells(column) for column in columns]
+    cells = [(column.name, _cells(column)) for column in columns]
     if data.held_out.any():
-        names.append(SIDES_NAME)
-        cells.append([SIDES[side] for side in data.held_out.tolist()])
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(inert, names))
-    writer.writerows(zip(*cells, strict=True))
-    table = out.getvalue()
+        cells.append((SIDES_NAME, [SIDES[side] for side in data.held_out.tolist()]))
+    table = csv_of_columns(cells)
     if _opens_as(table, data):
         return table
     described = {"columns": [[c.kind, *c.levels] for c in columns], "image": data.image_shape}
@@ -55,7 +50,7 @@ def points_csv(data: Dataset) -> str:
 
 def _cells(column: Column) -> list[str]:
     if column.has_levels:
-        return replace(column, levels=tuple(inert(label_text(v)) for v in column.levels)).texts()
+        return replace(column, levels=tuple(csv_cell(label_text(v)) for v in column.levels)).texts()
     texts = column.texts()
     if column.kind == "date":  # a dragged point may fall between two microseconds
         pairs = zip(texts, column.values.tolist(), strict=True)

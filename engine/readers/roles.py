@@ -57,6 +57,11 @@ def table_from_grid(name: str, grid: Grid, options: ReadingOptions, progress: Pr
         columns.append(column)
     if renamed := [new for old, new in zip(given, names, strict=True) if old and old != new]:
         grid.notes.append(f"Numbered the names that repeat: {listed(renamed, 5)}.")
+    if _ends_in_sums(columns):  # with no label to go by, it could still be data
+        grid.notes.append(
+            f"Line {grid.lines[-1]:,} equals the sum of the rows above, and was kept. "
+            "If it is a total, remove it."
+        )
     if grid.names is None:
         # In a short or narrow table with no header, 1, 2, 3 is more likely x than a row number.
         large = len(grid.lines) >= 20 and len(names) > 3
@@ -92,6 +97,14 @@ def table_from(
     return Table(
         name, tuple(columns), tuple(notes), options=options or ReadingOptions(), held_out=held_out
     )
+
+
+def _ends_in_sums(columns: list[Column]) -> bool:
+    numbers = [column.values for column in columns if column.kind == "number"]
+    if len(numbers) < 2 or len(numbers[0]) < 5:
+        return False
+    with np.errstate(all="ignore"):
+        return all(v[-1] and np.isclose(np.nansum(v[:-1]) / v[-1], 1) for v in numbers)
 
 
 def _finite(column: Column, notes: list[str]) -> Column:

@@ -39,8 +39,9 @@ def shape_of(cell: Cell) -> str:
 def is_comment(cells: list[Cell], width: int) -> bool:
     """`#FF0000`, `# of rooms` and `% fat` may begin a row; `# see below` does not."""
     first = cells[0] if cells else ""
-    if isinstance(first, str) and first.startswith(("---", "===")):  # a rule under the header
-        return not "".join(map(str, cells)).strip("-=+ ") and len(first) > 3
+    start = cells[1] if first == "" and len(cells) > 1 else first  # Markdown begins with a bar
+    if isinstance(start, str) and start.startswith(("---", "===", ":--")):  # a rule under a header
+        return not "".join(map(str, cells)).strip("-=+: ")
     if not isinstance(first, str) or not first.lstrip().startswith(("#", "%", "//")):
         return False
     return len(cells) != width or bool(_COMMENT.match(first))

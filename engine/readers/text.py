@@ -9,7 +9,7 @@ from typing import TextIO
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.typedefs import Progress
 
-BLOCK = 4 * 2**20
+BLOCK = 2 * 2**20
 LONGEST_LINE = 16 * 2**20
 
 

@@ -244,3 +244,13 @@ def test_a_file_is_not_read_until_the_window_asks(tmp_path):
     launch = resolve(empty)
     with pytest.raises(InputError, match="empty"):
         launch.load(lambda share: None)
+
+
+def test_predict_says_what_it_skipped_and_filled(sketchfit, train, table):
+    train(table(x=[1, 2, 3], y=[2.5, 4.5, 6.5]), "--out model.json")
+    outcome = sketchfit("predict model.json", table("new.csv", x=[4, "NA", 6, "Total"]))
+    assert list(map(float, outcome.out.split()[1:])) == pytest.approx([8.5, 4.5, 12.5])
+    assert outcome.err.splitlines() == [
+        "new.csv: Skipped 1 summary row on line 5 (“Total”).",
+        "Filled 1 incomplete row from the training rows.",
+    ]

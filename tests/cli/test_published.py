@@ -151,5 +151,8 @@ def test_a_wild_file_trains_and_predicts_with_only_a_target_named(
     assert report["rows"]["read"] == rows
     assert scores.get("r2", scores.get("accuracy")) > 0.5
     predicted = sketchfit("predict model.json", path)
-    assert (predicted.status, predicted.err) == (0, "")
+    said = [line.removeprefix(f"{name}: ") for line in predicted.err.splitlines()]
+    gaps = any(each["missing"] for each in seen["columns"] if each["name"] in report["features"])
+    assert predicted.status == 0
+    assert [line[:6] for line in said if line not in seen["notes"]] == ["Filled"] * gaps
     assert len(predicted.out.splitlines()) == 1 + rows

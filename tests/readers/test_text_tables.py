@@ -34,6 +34,9 @@ SAME = {
     "thousands spaces": EUROPEAN.replace("399900", "399\u202f900"),
     "thousands commas": CLEAN.replace("399900", '"399,900"'),
     "thousands apostrophes": CLEAN.replace("399900", "399'900"),
+    "Markdown": "".join(
+        f"|{line.replace(',', '|')}|\n" for line in [HEADER, ":---,---,---:", *ROWS]
+    ),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "byte-order mark": "\ufeff" + CLEAN,
@@ -288,3 +291,33 @@ def test_index_id_and_free_text_columns_are_left_out():
     assert table.default_features() == ["year"]
     assert len(table.dataset().notes) == 3
     assert read_pasted("index,y\n1,5\n2,7\n3,8\n").default_features() == ["index"]
+
+
+def test_a_printed_data_frame_keeps_its_names():
+    table = read_pasted("   a    b\n0  7  2.5\n1  2  3.5\n2  5  4.5\n")
+    assert (table.default_features(), table["b"].tolist()) == (["a"], [2.5, 3.5, 4.5])
+
+
+def test_a_few_measurements_beside_text_are_not_labels():
+    column = first_column("<0.1", "0.5", "0.7", "<0.1", "1.2")
+    assert not column.usable
+    assert "“<0.1” on line 2" in column.fault
+
+
+@pytest.mark.parametrize(("last", "is_sum"), [("16,16.5", True), ("16,17", False)])
+def test_a_total_with_no_label_is_kept_and_pointed_out(last, is_sum):
+    table = read_pasted(f"a,b\n1,2\n3,4.5\n5,9\n7,1\n{last}\n")
+    assert len(table) == 5
+    assert ("Line 6 equals the sum" in "".join(table.notes)) == is_sum
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("a,b,year\n1,2.5,2024\n2,3.5,\n3,4,2024\n", "b"),
+        ("a,b,c\n1,5,7\n2,5,7\n", "a"),
+        ("a,b\n1,2\n", "b"),
+    ],
+)
+def test_the_default_target_varies_if_any_column_does(text, target):
+    assert read_pasted(text).default_target == target

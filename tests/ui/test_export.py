@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -6,9 +7,10 @@ import pytest
 from PIL import Image
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QProgressDialog
 
-from sketchfit.engine import load_model
+from sketchfit.engine import SVM, load_model
 from sketchfit.ui import pictures
 from sketchfit.ui.dialogs.export import ExportDialog
+from sketchfit.ui.document import Work
 from sketchfit.ui.window import MainWindow
 
 
@@ -64,6 +66,24 @@ def test_the_step_shown_is_previewed_copied_and_saved(window, settle, show, save
     x = shown.problem.data.x
     loaded = load_model(save(dialog, tmp_path / "m.json"))
     np.testing.assert_array_equal(loaded.predict_proba(x), shown.predict_proba(x))
+
+
+def test_the_extension_typed_picks_the_format(qtbot, show, save, tmp_path):
+    assert "def predict(" in save(show("JSON"), tmp_path / "model.py").read_text(encoding="utf-8")
+    assert b"<svg" in save(show("PNG picture"), tmp_path / "plot.SVG").read_bytes()
+    save(show("JSON"), tmp_path / "v1.2", wait=False)
+    qtbot.waitUntil((tmp_path / "v1.2.json").exists)
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_no_page_saves_over_a_file_that_the_data_came_from(window, settle, show, save, tmp_path):
+    (source := tmp_path / "test.csv").write_text("mine")
+    window.session.open(Work(replace(window.document.data, sources=(source,)), SVM()), "Open")
+    settle(window.session)
+    for title in ("JSON", "Parameters", "Predictions"):
+        save(dialog := show(title), source, wait=False)
+        assert "it is an input" in dialog.findChild(QMessageBox).text()
+    assert source.read_text() == "mine"
 
 
 def test_every_page_can_be_saved(qtbot, show):

@@ -1,10 +1,12 @@
+import threading
 from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QProgressDialog, QPushButton, QWidget
 from reference import reference_file
 
+from sketchfit.engine import readers
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.models.registry import MODELS, watchable
 from sketchfit.ui.dialogs.open_table import TableOpener
@@ -136,3 +138,22 @@ def test_a_failed_or_cancelled_open_changes_nothing(opener, session, ready, tmp_
     opener.dialog.reject()
     assert ready() is None
     assert session.document.work is before
+
+
+def test_cancel_lets_go_of_a_reader_that_lags(opener, session, ready, qtbot, monkeypatch, tmp_path):
+    released, window = threading.Event(), opener.parent()
+
+    def lagging(path, progress):
+        released.wait(60)
+        return readers.read_pasted("late,y\n1,2\n3,5\n")
+
+    monkeypatch.setattr(readers, "read_table", lagging)
+    opener.open(tmp_path / "slow.csv")
+    qtbot.waitUntil(lambda: window.findChild(QProgressDialog) is not None)
+    waiting = window.findChild(QProgressDialog)
+    waiting.findChild(QPushButton).click()
+    assert not waiting.isVisible()
+    opener.paste(PETS)
+    qtbot.waitUntil(lambda: opener.dialog is not None)
+    released.set()
+    assert ready().table.names == ["weight", "height", "<b>pet"]

@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from sketchfit.engine.data.selection import new_rows_notes
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.examples import examples
 from sketchfit.engine.experiments.sweep import Sweep, train_watched
@@ -150,8 +151,11 @@ def predict(model: Path, file: Path, probabilities: bool, **options: Any) -> Non
 
     predictor = load_model(model).predictor
     with console.progress_bar("Reading") as progress:
-        x = launch.read(file, options, progress).inputs(predictor.features)
+        table = launch.read(file, options, progress)
+    x = table.inputs(predictor.features)
     console.say_csv(predictions_csv(predictor, x, probabilities))
+    for note in new_rows_notes(table, x):
+        console.say(note, error=True)
 
 
 @_TRAINING_OPTIONS

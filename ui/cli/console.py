@@ -1,6 +1,7 @@
 """Writing to a terminal, a pipe or a file, whatever its encoding. Users' text stays text."""
 
 import io
+import json
 import re
 import sys
 import time
@@ -32,8 +33,6 @@ def say(*lines: str, error: bool = False) -> None:
 
 
 def say_json(value: Any) -> None:
-    import json
-
     print(json.dumps(value, allow_nan=False))
 
 

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.generators import Recipe
+from sketchfit.engine.data.selection import with_test_rows
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.examples import find_example
 from sketchfit.engine.models.overrides import overridden
 from sketchfit.engine.models.registry import MODELS, models_for
+from sketchfit.engine.project import EXTENSION
 from sketchfit.engine.settings import declarations, flag
 from sketchfit.engine.training.model import Model
 from sketchfit.engine.typedefs import Progress, Task
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from sketchfit.engine.data.table import Table
 
 FIRST_EXAMPLE = "blobs"
-PROJECT_SUFFIX = ".sketchfit"
 _READING = [str(option.name) for option in reading_options()]
 
 
@@ -60,7 +61,7 @@ def resolve(
         raise InputError(
             f"There is no file {file}. Check its name; `sketchfit -h` has the commands."
         )
-    if file and file.suffix.lower() == PROJECT_SUFFIX:
+    if file and file.suffix.lower() == EXTENSION:
         _refuse(options, list(options), "a project, which has its own data and settings")
         file, project = None, file
     if not file:
@@ -94,7 +95,7 @@ def loader(
     if file is None:
         loaded = _load_example(options, asked, watching)
         return lambda progress: _held_out(loaded, options, progress)
-    if file.suffix.lower() == PROJECT_SUFFIX:
+    if file.suffix.lower() == EXTENSION:
         raise InputError(f"{file.name} is a project. Open it with `sketchfit {file}`.")
     _check_settings(options.get("model"), asked, [name for name in varied if name in declared_by()])
     return lambda progress: _held_out(
@@ -149,8 +150,6 @@ def _load_file(
 def _held_out(loaded: Loaded, options: Mapping[str, Any], progress: Progress) -> Loaded:
     data = loaded.data
     if "test" in options:
-        from sketchfit.engine.data.selection import with_test_rows
-
         data = with_test_rows(data.hold_out(0), read(options["test"], options, progress))
     elif "test_share" in options:
         data = data.hold_out(options["test_share"], loaded.model.seed)

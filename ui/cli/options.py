@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from sketchfit.engine.data.selection import MISSING_RULES
 from sketchfit.engine.models.overrides import parsed, typed
 from sketchfit.engine.models.registry import MODELS
 from sketchfit.engine.settings import Declaration, declarations
@@ -69,7 +70,7 @@ def data_options() -> list[Option]:
             "Data",
             "--missing",
             "auto drops incomplete rows if 75% remain, and otherwise fills the gaps.",
-            type=click.Choice(["auto", "drop", "fill"]),
+            type=click.Choice(MISSING_RULES),
         ),
         Option("Data", "--test", "A second file, of rows to hold out.", type=PATH, metavar="FILE"),
         Option(

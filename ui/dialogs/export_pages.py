@@ -1,6 +1,6 @@
 """Pages of the export dialog: each previews one kind of file, and can copy and save it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,12 +19,14 @@ from PySide6.QtWidgets import (
 )
 
 from sketchfit.engine.data.cells import counted
+from sketchfit.engine.data.selection import new_rows_notes
 from sketchfit.engine.export.atomic import write_file
 from sketchfit.engine.export.checking import difference, outline
-from sketchfit.engine.export.formats import Format, check_sound
+from sketchfit.engine.export.formats import FORMATS, Format, check_sound
 from sketchfit.engine.export.predictions import predictions_csv
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Progress
+from sketchfit.ui.dialogs.questions import ask_where_to_save
 from sketchfit.ui.files import Files
 from sketchfit.ui.tasks import Task
 from sketchfit.ui.widgets import STRETCH, column, named, row
@@ -58,6 +60,15 @@ class Page(QWidget):
         """Ask where, and begin. Return whether it has begun."""
         raise NotImplementedError
 
+    def _ask_path(self, what: str, *inputs: Path | None, others: Iterable[str] = ()) -> Path | None:
+        """Typing one of the `others` as the extension asks for that kind of file instead."""
+        work = self.files.document.work
+        name = f"{(self.files.path or Path(work.data.name)).stem} {what}"
+        inputs += (work.source, *work.data.sources)
+        return ask_where_to_save(
+            self, f"Export: {self.title}", name, self.extension, inputs, others
+        )
+
     def _report(
         self, verdict: str, failed: bool = False, save: bool = False, copy: bool = False
     ) -> None:
@@ -68,14 +79,12 @@ class Page(QWidget):
 class FilePage(Page):
     """A file made from the model, in the background."""
 
-    def __init__(self, files: Files, title: str, about: str, extension: str, what: str) -> None:
+    def __init__(self, files: Files, title: str, about: str, extension: str) -> None:
         super().__init__(files, title, about, extension)
         self.preview = named(QPlainTextEdit(readOnly=True), "export_preview", "Preview")
         self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.preview.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.preview.setTabChangesFocus(True)
-        self.source: Path | None = None  # a file that it is made from, and so must not replace
-        self._what = what
         self._content: str | bytes = ""
         self._task: Task | None = None
 
@@ -93,22 +102,13 @@ class FilePage(Page):
             self._fail(f"There is no model to export yet. {frame.message}")
             return
 
-        def work(progress: Progress) -> Made:
-            # The worker's learner and its caches belong to the worker's thread.
-            learner = shown.model.learner(shown.problem.data)
-            return make(Snapshot(learner, shown.state.copy(), shown.at_limit), progress)
-
         self._report("Working…")
-        self._task = Task(self, work, self._show, self._fail)
+        self._task = Task(
+            self, lambda progress: make(_own_copy(shown), progress), self._show, self._fail
+        )
 
     def copy(self) -> None:
         QApplication.clipboard().setText(str(self._content))
-
-    def save(self) -> bool:
-        content, title = self._content, f"Export: {self.title}"
-        if path := self.files.ask_path(self, title, self._what, self.extension, self.source):
-            self.files.write(path, lambda progress: write_file(path, content))
-        return path is not None
 
     def _show(self, made: Made) -> None:
         self._task, self._content = None, made.content
@@ -122,14 +122,26 @@ class FilePage(Page):
         self._report(message, failed=True)
 
 
+def _own_copy(shown: Snapshot) -> Snapshot:
+    """The worker's learner and its caches belong to the worker's thread."""
+    return Snapshot(shown.model.learner(shown.problem.data), shown.state.copy(), shown.at_limit)
+
+
 class ModelPage(FilePage):
     def __init__(self, files: Files, entry: Format) -> None:
-        super().__init__(files, entry.title, entry.about, entry.extension, "model")
+        super().__init__(files, entry.title, entry.about, entry.extension)
         self._format = entry
         self.setLayout(column(self.preview))
 
     def maker(self) -> Callable[[Snapshot, Progress], Made]:
         return partial(_model_file, self._format)
+
+    def save(self) -> bool:
+        shown = self.files.session.frame.snapshot
+        if not (shown and (path := self._ask_path("model", others=FORMATS))):
+            return False
+        self.files.write(path, lambda progress: _own_copy(shown).export(path))
+        return True
 
 
 def _model_file(entry: Format, snapshot: Snapshot, progress: Progress) -> Made:
@@ -153,7 +165,7 @@ def _model_file(entry: Format, snapshot: Snapshot, progress: Progress) -> Made:
 class PredictionsPage(FilePage):
     def __init__(self, files: Files) -> None:
         about = "A prediction for each row. Another file's columns are matched by name."
-        super().__init__(files, "Predictions", about, ".csv", "predictions")
+        super().__init__(files, "Predictions", about, ".csv")
         self.rows = named(QComboBox(), "predict_rows", "Rows to predict")
         self.rows.addItem("For the open data")
         self.rows.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -169,16 +181,26 @@ class PredictionsPage(FilePage):
         self.rows.currentIndexChanged.connect(self.refresh)
         self.probabilities.toggled.connect(self.refresh)
 
+    @property
+    def source(self) -> Path | None:
+        """The file to predict for, if it is not the open data."""
+        return Path(name) if (name := self.rows.currentData()) else None
+
     def use_file(self, path: Path) -> None:
         self.rows.addItem(f"For {path.name}", str(path))
         self.rows.setCurrentIndex(self.rows.count() - 1)
 
     def maker(self) -> Callable[[Snapshot, Progress], Made]:
-        shown, name = self.files.session.frame.snapshot, self.rows.currentData()
+        shown = self.files.session.frame.snapshot
         available = bool(shown and shown.predictor.has_probabilities)
         self.probabilities.setVisible(available)
-        self.source = Path(name) if name else None
         return partial(_predictions, self.source, available and self.probabilities.isChecked())
+
+    def save(self) -> bool:
+        content = self._content
+        if path := self._ask_path("predictions", self.source):
+            self.files.write(path, lambda progress: write_file(path, content))
+        return path is not None
 
     @Slot()
     def _ask_for_file(self) -> None:
@@ -194,11 +216,14 @@ def _predictions(source: Path | None, shares: bool, snapshot: Snapshot, progress
     from sketchfit.engine.readers import read_table
 
     check_sound(snapshot)
-    predictor, data, ids = snapshot.predictor, snapshot.problem.data, None
-    x = read_table(source, progress=progress).inputs(predictor.features) if source else data.x
-    verdict = f"{counted(len(x), 'row')}, in order."
-    if source is None and not np.array_equal(data.ids, np.arange(1, len(x) + 1)):
+    predictor, data = snapshot.predictor, snapshot.problem.data
+    x, ids, notes = data.x, None, []
+    if source:
+        table = read_table(source, progress=progress)
+        x = table.inputs(predictor.features)
+        notes = new_rows_notes(table, x)
+    elif not np.array_equal(data.ids, np.arange(1, len(x) + 1)):
         ids = data.ids
-        verdict += " Some were dropped or erased, so the first column numbers those that remain."
+        notes = ["Some were dropped or erased, so the first column numbers those that remain."]
     text = predictions_csv(predictor, x, shares, ids)
-    return Made(text, text, verdict)
+    return Made(text, text, " ".join([f"{counted(len(x), 'row')}, in order.", *notes]))

@@ -70,16 +70,18 @@ class PicturePage(Page):
 
     def save(self) -> bool:
         files, name = self.files, self.choice.currentText().lower()
-        if not (path := files.ask_path(self, f"Export: {self.title}", name, self.extension)):
+        others = [".png", *[".svg"] * (not self.plot.isWindow())]
+        others += [".gif"] * bool(files.session.frame.newest_step)
+        if not (path := self._ask_path(name, others=others)):
             return False
 
         def write(encode: Callable[[Progress], bytes]) -> None:
             files.write(path, lambda progress: write_file(path, encode(progress)))
 
-        if self.extension == ".png":
+        if path.name.lower().endswith(".png"):
             image = pictures.picture(self.plot)
             write(lambda progress: pictures.png_bytes(image))
-        elif self.extension == ".svg":
+        elif path.name.lower().endswith(".svg"):
             content = pictures.svg_bytes(self.plot)
             write(lambda progress: content)
         else:

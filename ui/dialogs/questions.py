@@ -32,9 +32,16 @@ def question(
 
 
 def ask_where_to_save(
-    parent: QWidget, title: str, name: str, extension: str, inputs: Iterable[Path | None] = ()
+    parent: QWidget,
+    title: str,
+    name: str,
+    extension: str,
+    inputs: Iterable[Path | None] = (),
+    others: Iterable[str] = (),
 ) -> Path | None:
-    """A path that ends in `extension`, can be written and is none of `inputs`; or None."""
+    """A path that can be written and is none of `inputs`; or None.
+
+    It ends in `extension`, unless the user types one of the `others`."""
     folder = Path(str(preferences().value("save_folder", "")))
     stem = re.sub(r"\W+", "_", name).strip("_")[:80] or "untitled"
     typed, _ = QFileDialog.getSaveFileName(
@@ -42,7 +49,7 @@ def ask_where_to_save(
     )
     if not typed:
         return None
-    path = Path(typed if typed.lower().endswith(extension) else typed + extension)
+    path = Path(typed if typed.lower().endswith((extension, *others)) else typed + extension)
     try:
         check_writable(path, filter(None, inputs))
     except InputError as error:
