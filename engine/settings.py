@@ -55,6 +55,17 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def typed(value: object, digits: int = 6) -> str:
+    """A setting's value as it would be typed."""
+    if isinstance(value, tuple):
+        return ",".join(typed(item, digits) for item in value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value:.{digits}g}"
+    return "auto" if value is None else str(value)
+
+
 class Settings(BaseModel):
     """An immutable, validated group of settings."""
 
@@ -69,7 +80,7 @@ class Settings(BaseModel):
                 known = ", ".join(map(flag, declared))
                 raise InputError(f"{flag(name)} does not apply to {self.title}, which has {known}.")
             given[name] = _plain(value, declared[name].kind)
-            if given[name] not in (None, ""):
+            if given[name] not in (None, "") and given[name] is not False:
                 for other, values in declared[name].setting.when.items():
                     if declared[other].default not in values:
                         given.setdefault(other, values[0])

@@ -95,11 +95,12 @@ class Lab:
             self.seek(before + steps)
             return self.step - before
         run.work(steps)
-        taken = max(run.step - before, 0)
+        # Racers go on after the current run has ended.
+        taken = max(run.step - before, 0) or (min(steps, 20) if run.ended else 0)
         for pin in self.pins:
             if pin.racing:
-                pin.run.advance(taken or (min(steps, 20) if run.ended else 0))
-        return taken or (min(steps, 20) if run.ended else 0)
+                pin.run.advance(taken)
+        return taken
 
     def seek(self, step: int) -> None:
         if self.live:
@@ -128,13 +129,8 @@ class Lab:
         self.cursor = self._shown = None
 
     def current_pins(self) -> tuple[Pin, ...]:
-        """With the racers brought up to date."""
-        self.pins = [
-            Pin.of(pin.name, pin.colour, pin.run, pin.automatic, pin.racing)
-            if pin.run.step != pin.snapshot.step
-            else pin
-            for pin in self.pins
-        ]
+        """With the racers brought to the step that is shown."""
+        self.pins = [pin.following(self.cursor) for pin in self.pins]
         return tuple(self.pins)
 
     def pin(self) -> None:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sketchfit.engine.settings import declarations
+from sketchfit.engine.settings import declarations, typed
 from sketchfit.engine.training.run import Run
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats
@@ -27,11 +27,23 @@ class Pin:
     def of(
         cls, name: str, colour: int, run: Run, automatic: bool = False, racing: bool = False
     ) -> "Pin":
-        snapshot = run.now()
-        # Worked out here, so that the window only has to read them.
-        _ = snapshot.costs, snapshot.headline, snapshot.status
         history = run.history.sample(PLOTTED_POINTS)
-        return cls(name, colour, run, snapshot, history, automatic, racing)
+        return cls(name, colour, run, _scored(run.now()), history, automatic, racing)
+
+    def following(self, cursor: int | None) -> "Pin":
+        """A racer is shown at the step that the current run is; any other pin, at its end."""
+        run = self.run
+        step = min(cursor, run.step) if self.racing and cursor is not None else run.step
+        if step == self.snapshot.step:
+            return self
+        history = run.history.sample(PLOTTED_POINTS)
+        return replace(self, snapshot=_scored(run.at(step)), history=history)
+
+
+def _scored(snapshot: Snapshot) -> Snapshot:
+    """Worked out here, so that the window only has to read them."""
+    _ = snapshot.costs, snapshot.headline, snapshot.status
+    return snapshot
 
 
 def comparison(snapshots: Sequence[Snapshot]) -> dict[str, list[str]]:
@@ -62,8 +74,4 @@ def headline_text(snapshot: Snapshot, side: int) -> str:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(_cell, value)) or "none"
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return "auto" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    return typed(value, digits=3) or "none"

@@ -8,8 +8,8 @@ import numpy as np
 
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.models.overrides import parsed, typed
-from sketchfit.engine.settings import Declaration, Setting, declarations
+from sketchfit.engine.models.overrides import parsed
+from sketchfit.engine.settings import Declaration, Setting, declarations, typed
 from sketchfit.engine.training.model import Model
 
 MOST_VALUES = 100

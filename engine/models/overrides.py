@@ -6,8 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.settings import Declaration, declarations, flag
+from sketchfit.engine.settings import Declaration, declarations, flag, typed
 from sketchfit.engine.training.model import Model
+
+__all__ = ["overridden", "parsed", "typed"]
 
 
 def overridden(kind: type[Model], base: Mapping[str, Any], asked: Mapping[str, Any]) -> Model:
@@ -28,15 +30,6 @@ def overridden(kind: type[Model], base: Mapping[str, Any], asked: Mapping[str, A
                     f"Leave it out, or use {flag(other)}{needed}."
                 )
     return model
-
-
-def typed(value: object) -> str:
-    """A setting's value as it would be typed."""
-    if isinstance(value, tuple):
-        return ",".join(map(typed, value))
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return "auto" if value is None else f"{value:.6g}" if type(value) is float else str(value)
 
 
 def parsed(declared: Declaration, text: str) -> object:

@@ -8,7 +8,7 @@ import numpy as np
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.patch import Patch
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.settings import declarations
+from sketchfit.engine.settings import declarations, typed
 from sketchfit.engine.solvers.state import State
 from sketchfit.engine.training.history import History
 from sketchfit.engine.training.learner import Learner
@@ -130,7 +130,7 @@ class Run:
             self._words = {}
         for name in changed:
             label = declarations(type(new.model))[name].setting.label
-            self._words[name] = f"{label}: {_in_words(getattr(new.model, name))}"
+            self._words[name] = f"{label}: {typed(getattr(new.model, name), digits=3)}"
         if edited:
             self._words["data"] = _edit_in_words(self.data, new.problem.data)
         state.step = step
@@ -217,10 +217,6 @@ def _can_go_on(old: Learner[Any], new: Learner[Any]) -> bool:
         and new.problem.data.features == old.problem.data.features
         and np.array_equal(new.problem.slots, old.problem.slots)
     )
-
-
-def _in_words(value: object) -> str:
-    return "automatic" if value is None else f"{value:.3g}" if type(value) is float else str(value)
 
 
 def _edit_in_words(old: Dataset, new: Dataset) -> str:

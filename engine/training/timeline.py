@@ -60,8 +60,8 @@ class Timeline:
         self.stretches.append(stretch)
         self._stretch_bytes += stretch.nbytes + _old_data_bytes(self.stretches[-2:], [stretch])
         if self._stretch_bytes > MAX_STRETCH_BYTES:
-            while self._measure() > 0.75 * MAX_STRETCH_BYTES and len(self.stretches) > 2:
-                self._forget_shortest()
+            while self._measure() > 0.75 * MAX_STRETCH_BYTES and (steps := self._forgettable()):
+                self._forget_shortest(steps)
 
     def keep(self, state: State) -> None:
         self.stretches[-1].checkpoints.append(state.copy())
@@ -88,13 +88,18 @@ class Timeline:
         self._stretch_bytes = old_data + sum(stretch.nbytes for stretch in stretches)
         return self._stretch_bytes
 
-    def _forget_shortest(self) -> None:
-        """Drop a quarter of the stretches, such as the moments within a stroke of the brush."""
-        stretches = self.stretches
-        steps = {
+    def _forgettable(self) -> dict[int, int]:
+        """The steps in each stretch that may go, by its position."""
+        stretches, reopened = self.stretches, self.stretch_at(self.stored_until)
+        return {
             i: (stretches[i].last_step or stretches[i + 1].first_step) - stretches[i].first_step
             for i in range(1, len(stretches) - 1)
+            if stretches[i] is not reopened
         }
+
+    def _forget_shortest(self, steps: dict[int, int]) -> None:
+        """Drop a quarter of these stretches, such as the moments within a stroke of the brush."""
+        stretches = self.stretches
         dropped = set(sorted(steps, key=steps.__getitem__)[: 1 + len(steps) // 4])
         for i in dropped:
             self._count -= len(stretches[i].checkpoints) - 1
@@ -103,11 +108,15 @@ class Timeline:
         self.stretches = [stretch for i, stretch in enumerate(stretches) if i not in dropped]
 
     def _thin(self) -> None:
-        """Drop every second checkpoint."""
+        """Drop every second checkpoint, except the one that a reopened run replays from."""
         self.thinnings += 1
         self._count = 0
         for stretch in self.stretches:
-            stretch.checkpoints = stretch.checkpoints[::2]
+            stretch.checkpoints = [
+                state
+                for i, state in enumerate(stretch.checkpoints)
+                if i % 2 == 0 or state.step == self.stored_until
+            ]
             self._count += len(stretch.checkpoints) - 1
 
 

@@ -8,8 +8,10 @@ import pytest
 from sketchfit.engine import LinearRegression, LogisticRegression, NeuralNetwork, RBFNetwork
 from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.errors import InputError
+from sketchfit.engine.experiments.lab import Lab
 from sketchfit.engine.models.registry import watchable
 from sketchfit.engine.training import timeline
+from sketchfit.engine.training.run import Run
 
 LINE = Recipe(shape="line", count=20).generate()
 MOONS = Recipe(shape="moons").generate()
@@ -159,3 +161,50 @@ def test_a_change_of_setting_leaves_an_rbf_network_s_centres_alone():
     run.change(run.model.changed(rate=0.01))
     assert weights(run.now()) == weights(before)
     assert run.advance(5).report["centres"] == before.report["centres"]
+
+
+def reopened(run):
+    """As from a project file: its saved step is a checkpoint, and nothing earlier is replayed."""
+    past = run.timeline.until(run.step)
+    past.stretches[-1].checkpoints[1:] = [run.state.copy()]
+    past.stored_until = run.step
+    # Another machine's arithmetic would not have led here from the earlier checkpoint.
+    past.stretches[-1].checkpoints[-1].weights += 1
+    return Run.resume(past, run.history.copy(), past.stretches[-1].checkpoints[-1].copy(), 0)
+
+
+def test_thinning_keeps_the_step_at_which_a_run_was_reopened(monkeypatch):
+    monkeypatch.setattr(timeline, "MAX_CHECKPOINT_BYTES", 2**14)
+    run = reopened(SLOW.changed(steps=500).start(LINE).advance(5))
+    expected = weights(run.advance(1).now())
+    assert run.advance().timeline.thinnings > 1
+    assert weights(run.at(6)) == expected
+
+
+def test_forgetting_keeps_the_stretch_in_which_a_run_was_reopened(monkeypatch):
+    monkeypatch.setattr(timeline, "MAX_STRETCH_BYTES", 2**12)
+    run = SLOW.start(LINE).advance(3)
+    run.change(SLOW.changed(l2=0.1))
+    run = reopened(run.advance(1))
+    expected = weights(run.advance(1).now())
+    for edit in range(5):
+        run.advance(3).change(SLOW.changed(l1=edit + 1))
+    assert len(run.changes) == 2
+    assert weights(run.at(5)) == expected
+
+
+def test_rewinding_a_race_rewinds_the_racers_and_no_other_pin():
+    lab, seen = Lab(), []
+    lab.follow(SLOW, LINE)
+    lab.run.advance()
+    lab.pin()
+    lab.race()
+    while lab.step < 8:
+        seen.append([weights(pin.snapshot) for pin in lab.current_pins()])
+        lab.work(1)
+    lab.seek(3)
+    assert [pin.snapshot.step for pin in lab.current_pins()] == [10, 3, 3, 3, 3]
+    lab.work(2)
+    assert [weights(pin.snapshot) for pin in lab.current_pins()] == seen[5]
+    lab.follow(SLOW.changed(l2=1), LINE)  # a branch ends the race
+    assert [pin.snapshot.step for pin in lab.current_pins()] == [10, 8, 8, 8, 8, 8]
