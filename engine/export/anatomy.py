@@ -12,7 +12,16 @@ from sketchfit.engine.data.cells import label_text
 from sketchfit.engine.export.fitted import Fitted
 from sketchfit.engine.maths.formulas import Program, column, evaluate
 from sketchfit.engine.prediction.predictor import run_stages
-from sketchfit.engine.prediction.stages import Affine, Encode, Expand, Kernel, Scale, Stage
+from sketchfit.engine.prediction.stages import (
+    Affine,
+    Encode,
+    Expand,
+    Kernel,
+    Scale,
+    Stage,
+    column_name,
+    encoded_columns,
+)
 from sketchfit.engine.typedefs import Floats, Label
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
@@ -66,16 +75,11 @@ class Anatomy:
 
     @cached_property
     def columns(self) -> list[tuple[str, str | None]]:
-        """After encoding: each one's feature, and the level if it is an indicator."""
-        return [
-            (feature.name, level)
-            for feature in self.predictor.features
-            for level in (feature.levels[1:] if feature.kind == "category" else [None])
-        ]
+        return encoded_columns(self.predictor.features)
 
     @cached_property
     def column_names(self) -> list[str]:
-        return [name if level is None else f"{name}={level}" for name, level in self.columns]
+        return [column_name(*encoded) for encoded in self.columns]
 
     @cached_property
     def fills(self) -> Floats:

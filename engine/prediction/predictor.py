@@ -10,8 +10,8 @@ import numpy as np
 from sketchfit.engine.data.arrays import inputs_from
 from sketchfit.engine.data.dataset import Feature
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.prediction.stages import Affine, Link, Scale, Stage
-from sketchfit.engine.typedefs import Floats, Label
+from sketchfit.engine.prediction.stages import Activate, Affine, Expand, Kernel, Link, Scale, Stage
+from sketchfit.engine.typedefs import Bools, Floats, Label
 
 # Rows go through in blocks of about this many numbers, which stay in the processor's cache.
 _BLOCK = 2**17
@@ -59,6 +59,7 @@ class Predictor:
         """The value or the class label of each row of a matrix like `Dataset.x`."""
         chosen = self.choose(self._defined_scores(x))
         if self.classes is None:
+            _require(np.isfinite(chosen))  # eˣ of a finite score can still overflow
             return chosen
         mixed = len({isinstance(label, str) for label in self.classes}) > 1
         labels: np.ndarray[Any, Any] = np.array(self.classes, object if mixed else None)[chosen]
@@ -85,6 +86,7 @@ class Predictor:
         return self.probabilities(inputs_from(rows, self.features))
 
     @cached_property
+    @np.errstate(all="ignore")
     def _merged(self) -> list[Stage]:
         """The stages with scaling folded into the weights after it, unless that loses digits."""
         merged: list[Stage] = []
@@ -102,10 +104,20 @@ class Predictor:
 
     def _defined_scores(self, x: Floats) -> Floats:
         scores = self.scores(x)
-        if not np.isfinite(scores).all():
-            row = int(np.isfinite(scores).all(axis=1).argmin()) + 1
-            raise InputError(
-                f"The model is not defined at row {row:,}: a value there is too large, or outside "
-                "what a formula accepts. Correct or remove that row."
-            )
+        if self._can_hide_infinity:
+            _require(~np.isinf(x))
+        _require(np.isfinite(scores))
         return scores
+
+    @cached_property
+    def _can_hide_infinity(self) -> bool:
+        """A weighted sum passes it on to the score, but tanh or a bump makes it look ordinary."""
+        return any(isinstance(stage, Expand | Kernel | Activate) for stage in self.stages)
+
+
+def _require(defined: Bools) -> None:
+    if not defined.all():
+        raise InputError(
+            f"The model is not defined at row {np.argwhere(~defined)[0, 0] + 1:,}: a value there "
+            "is too large, or outside what a formula accepts. Correct or remove that row."
+        )

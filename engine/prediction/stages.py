@@ -17,6 +17,19 @@ from sketchfit.engine.maths.losses import log_probabilities
 from sketchfit.engine.typedefs import Floats
 
 
+def encoded_columns(features: tuple[Feature, ...]) -> list[tuple[str, str | None]]:
+    """What `Encode` gives: each column's feature, and the level if it is an indicator."""
+    return [
+        (feature.name, level)
+        for feature in features
+        for level in (feature.levels[1:] if feature.kind == "category" else [None])
+    ]
+
+
+def column_name(feature: str, level: str | None) -> str:
+    return feature if level is None else f"{feature}={level}"
+
+
 @dataclass(frozen=True, eq=False)
 class Encode:
     """Fill missing values; turn each category into indicators against its first level."""

@@ -4,8 +4,6 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
-import numpy as np
-
 from sketchfit.engine.data.arrays import dataset_from
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.scaling import Scaling
@@ -103,18 +101,14 @@ class Model(Settings):
 
     def fit(self, X: Any, y: Any = None) -> Snapshot:
         """Train to the end on arrays, lists, a data frame, a table or a dataset."""
-        data = X if isinstance(X, Dataset) else self._dataset(X, y)
+        # The caller's arrays need no copy: all that a snapshot tells is from its own scaled rows.
+        data = X if isinstance(X, Dataset) else dataset_from(X, y, self.task)
         return Run(self, data, checkpoints=False).advance().now()
 
     def start(self, X: Any, y: Any = None) -> Run:
         """A run at step 0, to be advanced, changed and rewound."""
         if isinstance(X, Dataset):
             return Run(self, X)
-        data = self._dataset(X, y)
+        data = dataset_from(X, y, self.task)
         # A run returns to its rows later, by when the caller may have changed their arrays.
         return Run(self, replace(data, x=data.x.copy(), y=data.y.copy()))
-
-    def _dataset(self, X: Any, y: Any) -> Dataset:
-        if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiu":
-            X = np.ascontiguousarray(X, np.float64)  # far quicker whole than a column at a time
-        return dataset_from(X, y, self.task)

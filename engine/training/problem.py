@@ -13,7 +13,14 @@ from sketchfit.engine.data.scaling import Scaling, Summary, scaled_copy, summari
 from sketchfit.engine.errors import InputError, NeedsMoreData
 from sketchfit.engine.maths.bases import Term, plain, unmapping
 from sketchfit.engine.prediction.predictor import run_stages
-from sketchfit.engine.prediction.stages import Encode, Expand, Scale, Stage
+from sketchfit.engine.prediction.stages import (
+    Encode,
+    Expand,
+    Scale,
+    Stage,
+    column_name,
+    encoded_columns,
+)
 from sketchfit.engine.solvers.backprop import Rows
 from sketchfit.engine.typedefs import Bools, Floats, Ints, Label
 
@@ -92,7 +99,11 @@ def prepare(
     _check_values(data, x, summary, train_rows, data.feature_names)
 
     encode = Encode(data.features, _fills(data, x, summary))
-    names, numeric = _encoded_names(data)
+    encoded = encoded_columns(data.features)
+    if not encoded:
+        raise InputError("No feature has anything to learn from. Choose other features.")
+    names = [column_name(*column) for column in encoded]
+    numeric = [j for j, (_, level) in enumerate(encoded) if level is None]
     check_memory(
         len(data) * len(names),
         f"{len(data):,} rows of {len(names):,} columns (a category has one per level)",
@@ -176,20 +187,6 @@ def _fills(data: Dataset, x: Floats, summary: Summary) -> Floats:
             levels = x[~np.isnan(x[:, j]), j].astype(np.intp)
             fills[j] = np.bincount(levels, minlength=1).argmax()
     return fills
-
-
-def _encoded_names(data: Dataset) -> tuple[list[str], list[int]]:
-    names: list[str] = []
-    numeric = []
-    for feature in data.features:
-        if feature.kind == "category":
-            names += [f"{feature.name}={level}" for level in feature.levels[1:]]
-        else:
-            numeric.append(len(names))
-            names.append(feature.name)
-    if not names:
-        raise InputError("No feature has anything to learn from. Choose other features.")
-    return names, numeric
 
 
 def _check_terms(
