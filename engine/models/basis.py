@@ -292,9 +292,6 @@ class BasisLearner(Learner[WeightState]):
     def _collinear(self) -> list[Finding]:
         return diagnosis.collinear(self.objective, self.problem)
 
-    def simpler(self) -> Fix:
-        return self._penalty_that_cures
-
     @cached_property
-    def _penalty_that_cures(self) -> Fix:
+    def simpler(self) -> Fix:
         return diagnosis.penalty_that_cures(self.minimiser, self.problem)

@@ -8,17 +8,18 @@ from typing import cast
 
 import numpy as np
 
-from sketchfit.engine.maths.losses import SQUARED
-from sketchfit.engine.models.weighted import Minimiser, baseline_cost
+from sketchfit.engine.maths.losses import SOFTMAX, SQUARED
+from sketchfit.engine.models.weighted import FINE_TOLERANCE, Minimiser, affine, baseline_cost
 from sketchfit.engine.solvers.descent import Descent, DescentState
 from sketchfit.engine.solvers.newton import inverse_hessian_root
 from sketchfit.engine.solvers.objective import Objective
-from sketchfit.engine.solvers.optimisers import ADAM, GD, RMSPROP
+from sketchfit.engine.solvers.optimisers import ADAM, GD, RMSPROP, Rule
 from sketchfit.engine.solvers.rates import stable_limit
 from sketchfit.engine.solvers.state import Outcome, WeightState
 from sketchfit.engine.training.findings import Finding, Fix, listed, overfits
 from sketchfit.engine.training.problem import Problem
 from sketchfit.engine.training.snapshot import Snapshot
+from sketchfit.engine.typedefs import Floats
 
 MOST_FOR_A_HESSIAN = 2000  # weights
 _TRIAL_STEPS = 8
@@ -27,7 +28,7 @@ _MOST_FOR_A_TRIAL = 3e6  # rows × weights, while a run is still going
 
 def outcome(minimiser: Minimiser, state: WeightState, at_limit: bool) -> Outcome | None:
     objective = minimiser.objective
-    if state.outcome in ("converged", "stalled") and _runs_off(objective, state):
+    if state.outcome in ("converged", "stalled") and _runs_off(minimiser, state):
         return "separable"
     if state.outcome is None and at_limit and state.step and objective.loss == SQUARED:
         # Just above the limit the cost grows too slowly for the solver to have noticed.
@@ -41,7 +42,7 @@ def outcome(minimiser: Minimiser, state: WeightState, at_limit: bool) -> Outcome
 def findings(minimiser: Minimiser, snapshot: Snapshot, state: WeightState) -> list[Finding]:
     if snapshot.status == "diverged":
         return [_diverged(minimiser)]
-    found = _separable(minimiser, snapshot)
+    found = _separable(minimiser, snapshot, state)
     if snapshot.outcome == "stalled":
         message = "No step lowers the cost any further, though the slope is not quite zero."
         found = found or Finding("stalled", message, _scaling_fix(minimiser))
@@ -78,10 +79,10 @@ def stronger_penalty(l2: float, factor: float, least: float = 0.01) -> Fix:
     return Fix(f"Set L2 = {stronger:g}", {"l2": stronger}, restart=True)
 
 
-def penalty_that_cures(minimiser: Minimiser, problem: Problem) -> Fix:
+def penalty_that_cures(minimiser: Minimiser, problem: Problem, least: float = 0.01) -> Fix:
     """A stronger L2: on a small problem, the weakest of three that is seen to be enough."""
     objective, quickest = minimiser.objective, minimiser.model.changed(solver="auto", steps=None)
-    fix = stronger_penalty(objective.l2, objective.factor)
+    fix = stronger_penalty(objective.l2, objective.factor, least)
     if objective.rows * len(objective.zeros()) ** 2 <= _MOST_FOR_A_TRIAL:
         for _ in range(2):
             if not overfits(quickest.changed(**fix.settings).fit(problem.data)):
@@ -120,27 +121,42 @@ def _diverged(minimiser: Minimiser) -> Finding:
     return Finding("diverged", f"Diverged: {cause}. {cure}.", fix)
 
 
-def _runs_off(objective: Objective, state: WeightState) -> bool:
-    """Whether the slope is flat only because some weights are on their way to infinity.
+def _runs_off(minimiser: Minimiser, state: WeightState) -> bool:
+    """Whether some weights are on their way to infinity, which flattens the slope too.
 
     At a true optimum one more Newton step would move no score. Here it moves some by about 1.
     """
-    if not objective.can_separate or len(state.weights) > MOST_FOR_A_HESSIAN:
+    objective, weights = minimiser.objective, state.weights
+    if not objective.can_separate or len(weights) > MOST_FOR_A_HESSIAN:
         return False
-    x, (layer,) = objective.train.x, objective.layers(state.weights)
-    if np.ptp(x @ layer[:, 1:].T + layer[:, 0]) < 8:
-        return False
-    root = inverse_hessian_root(objective, state.weights)
-    (step,) = objective.layers(root @ (objective.evaluate(state.weights)[1] @ root))
-    moves = x @ step[:, 1:].T + step[:, 0]
-    return bool(np.abs(moves - moves[:, -1:] * (len(step) > 1)).max() > 0.3)
+    if state.outcome and objective.tol <= FINE_TOLERANCE and weights.dtype == np.float64:
+        # Only large scores can have made the slope as flat as that.
+        return bool(np.ptp(_scores(objective, weights)) > 8) and _still_moving(objective, weights)
+    # Short of a true optimum it is still moving too, so go the rest of the way before judging.
+    return _still_moving(objective, weights) and _still_moving(*minimiser.solved)
 
 
-def _separable(minimiser: Minimiser, snapshot: Snapshot) -> Finding | None:
+def _still_moving(objective: Objective, weights: Floats) -> bool:
+    root = inverse_hessian_root(objective, weights)
+    moves = _scores(objective, root @ (objective.evaluate(weights)[1] @ root))
+    if objective.loss == SOFTMAX:
+        moves = moves - moves[:, -1:]  # moving every class alike changes nothing
+    return bool(np.abs(moves).max() > 0.3)
+
+
+def _scores(objective: Objective, weights: Floats) -> Floats:
+    (layer,) = objective.layers(weights)
+    return affine(layer).apply(objective.train.x)
+
+
+def _separable(minimiser: Minimiser, snapshot: Snapshot, state: WeightState) -> Finding | None:
     if not minimiser.objective.can_separate or not snapshot.step:
         return None
     all_right = snapshot.headline[0] == 1
-    if not all_right and snapshot.outcome != "separable":
+    gave_up = snapshot.status == "step-limit" and minimiser.model.steps is None
+    if not (
+        all_right or snapshot.outcome == "separable" or (gave_up and _runs_off(minimiser, state))
+    ):
         return None
     which = f"all {minimiser.objective.rows:,} rows are" if all_right else "some of the rows are"
     return Finding(
@@ -156,14 +172,26 @@ def _descent_state(state: WeightState) -> DescentState:
     return cast(DescentState, getattr(state, "inner", state))
 
 
-def _trial(minimiser: Minimiser, state: WeightState, rate: float | None = None) -> list[float]:
-    """The costs of a few more steps: as they would come, or afresh at another rate."""
-    objective, rule = minimiser.objective, minimiser.rule
-    solver = Descent(objective, rule._replace(rate=rate or rule.rate), minimiser.batch, 0)
-    trial = solver.start(state.weights.copy()) if rate else _descent_state(state).copy()
+def _coming(minimiser: Minimiser, state: WeightState) -> list[float]:
+    """The costs of the next few steps."""
+    return _trial(minimiser, minimiser.rule, _descent_state(state).copy(), _TRIAL_STEPS)
+
+
+def trial_at(
+    minimiser: Minimiser, rate: float, weights: Floats, steps: int = _TRIAL_STEPS
+) -> list[float]:
+    """The costs of a few steps from these weights, afresh and at another rate."""
+    return _trial(minimiser, minimiser.rule._replace(rate=rate), weights.copy(), steps)
+
+
+def _trial(
+    minimiser: Minimiser, rule: Rule, start: DescentState | Floats, steps: int
+) -> list[float]:
+    solver = Descent(minimiser.objective, rule, minimiser.batch, 0)
+    state = start if isinstance(start, DescentState) else solver.start(start)
     costs: list[float] = []
-    while len(costs) < _TRIAL_STEPS and not trial.outcome:
-        costs += solver.advance(trial, _TRIAL_STEPS - len(costs))[:, 0].tolist()
+    while len(costs) < steps and not state.outcome:
+        costs += solver.advance(state, steps - len(costs))[:, 0].tolist()
     return costs
 
 
@@ -175,14 +203,16 @@ def _oscillating(minimiser: Minimiser, state: WeightState) -> Finding | None:
     limit = _limit(minimiser)
     if minimiser.rule.kind != GD and rate < limit and _descent_state(state).updates < 100:
         return None  # momentum swings for a while even when all is well
-    now, coming = objective.cost(state.weights), _trial(minimiser, state)
+    now, coming = objective.cost(state.weights), _coming(minimiser, state)
     if max(coming) < now and coming[-1] == min(coming) < 0.8 * coming[0]:
         return None
     typical, baseline = float(np.median(coming)), baseline_cost(objective)
-    within_reach = _trial(minimiser, state, min(rate / 10, limit / 2))[-1]
-    if np.sum(np.diff(coming) > 0.01 * typical) >= 2 and rate > 10 * minimiser.automatic_rule.rate:
-        # It is thrashing, and may have thrown the weights too far for a short trial to return.
-        within_reach = min(within_reach, minimiser.least_cost if objective.is_linear else baseline)
+    within_reach = trial_at(minimiser, min(rate / 10, limit / 2), state.weights)[-1]
+    thrashing = np.sum(np.diff(coming) > 0.01 * typical) >= 2
+    if rate > 10 * minimiser.automatic_rule.rate and (thrashing or not objective.is_linear):
+        # The weights may have been thrown too far for a short trial to return. A network's can
+        # even lie still there, with every neuron where it has no slope.
+        within_reach = min(within_reach, minimiser.least_cost)
     if not (within_reach < 0.7 * typical and typical - within_reach > 0.1 * baseline):
         return None
     near = f" This data's limit is {limit:.3g}." if rate > limit / 2 else ""
@@ -205,11 +235,11 @@ def _crawling(minimiser: Minimiser, snapshot: Snapshot, state: WeightState) -> F
         return None
     now, baseline = objective.cost(state.weights), baseline_cost(objective)
     gap = now - minimiser.least_cost if objective.is_linear else now - 0.9 * baseline
-    pace = (now - _trial(minimiser, state)[-1]) / _TRIAL_STEPS
+    pace = (now - _coming(minimiser, state)[-1]) / _TRIAL_STEPS
     if gap < 0.05 * baseline or gap < pace * max(2000, 5 * snapshot.step):
         return None
     if "scale" not in fix.settings and objective.is_linear:
-        bolder = _trial(minimiser, state, minimiser.automatic_rule.rate)[-1]
+        bolder = trial_at(minimiser, minimiser.automatic_rule.rate, state.weights)[-1]
         if now - bolder < 0.02 * baseline:
             return None
     cause = (

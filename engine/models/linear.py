@@ -25,6 +25,7 @@ from sketchfit.engine.training.snapshot import Snapshot
 
 class LinearRegression(BasisModel):
     name = "linear"
+    views = ("terms", "optimum", "bands", "floor", "coefficients", "surface", "path", "log-scale")
     title = "linear regression"
     watchable: ClassVar = {"solver": "gd", "rate_share": 0.1}
     speed = 10

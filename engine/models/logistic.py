@@ -21,6 +21,7 @@ from sketchfit.engine.training.snapshot import Snapshot
 
 class LogisticRegression(BasisModel):
     name = "logistic"
+    views = ("coefficients", "surface")
     title = "logistic regression"
     watchable: ClassVar = {"solver": "gd", "rate_share": 0.1}
     speed = 20

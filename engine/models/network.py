@@ -50,12 +50,15 @@ from sketchfit.engine.typedefs import Floats, Ints
 MAX_LAYERS = 64
 _DESCENDING = {"solver": ("auto", *OPTIMISERS)}
 _AUTOMATIC = "chosen from the data"
+# Any stronger, and a boundary with no linear part is penalised away before it can be learned.
+_STRONGEST_FOR_CLASSES = 5.0
 
 
 class NeuralNetwork(WeightedModel):
     name = "network"
+    views = ("neuron", "network", "warp", "gradients", "surface")
     title = "neural network"
-    watchable: ClassVar = {"solver": "adam", "layers": (8, 8), "steps": 2000}
+    watchable: ClassVar = {"solver": "adam", "layers": (8, 8), "activation": "tanh", "steps": 2000}
 
     layers: Annotated[
         tuple[int, ...],
@@ -70,7 +73,7 @@ class NeuralNetwork(WeightedModel):
     activation: Annotated[
         Activation,
         Setting("Activation", "The bend that each neuron gives its weighted sum.", live=False),
-    ] = "tanh"
+    ] = "gelu"
     solver: Annotated[Literal["auto", Optimiser, "lbfgs"], SOLVER] = "auto"
     rate: Annotated[float | None, replace(RATE, when=_DESCENDING)] = None
     batch: Annotated[
@@ -108,6 +111,33 @@ class NeuralNetwork(WeightedModel):
 
 class NetworkMinimiser(Minimiser):
     """A network's cost has no known curvature, so these choices are rules of thumb."""
+
+    model: NeuralNetwork
+
+    def first_weights(self) -> Floats:
+        """Random, so that neurons differ; sized so that signals neither fade nor grow."""
+        weights, random = self.objective.zeros(), np.random.default_rng(self.model.seed)
+        layers, gain = self.objective.layers(weights), GAINS[self.model.activation]
+        for layer in layers:
+            inputs = layer.shape[1] - 1
+            deviation = (1 if layer is layers[-1] else gain) / math.sqrt(inputs)
+            layer[:, 1:] = deviation * random.standard_normal((len(layer), inputs), np.float32)
+            if self.model.activation == "sigmoid" and layer is not layers[0]:
+                layer[:, 0] = -0.5 * layer[:, 1:].sum(axis=1)  # its outputs centre on ½, not 0
+        # Nothing would ever correct the weights of an input that is always zero.
+        layers[0][:, 1:][:, self.objective.columns.size == 0] = 0
+        if len(layers) > 1:
+            # With few inputs, neurons that all bend at the origin would be too much alike.
+            first = layers[0]
+            first[:, 0] = gain * random.uniform(-1, 1, len(first)) / math.sqrt(first.shape[1] - 1)
+        return weights
+
+    @cached_property
+    def least_cost(self) -> float:
+        """Not known either. This one is reached by a tenth of a run at the automatic rate."""
+        steps = self._usual_steps // 10
+        costs = diagnosis.trial_at(self, self.automatic_rule.rate, self.first_weights(), steps)
+        return min(baseline_cost(self.objective), *costs)
 
     @property
     def batch(self) -> int:
@@ -178,26 +208,15 @@ class NetworkLearner(Learner[WeightState]):
 
     def _usual_l2(self, objective: Objective) -> float:
         """Noise is what a network should not learn; more inputs and fewer rows make that easier."""
-        noise = max(noise_share(objective.train, self.problem.classes is not None), 0.01)
-        return objective.factor * noise * min(objective.sizes[0], 10) ** 2 / 8 / objective.rows
+        has_classes = self.problem.classes is not None
+        noise = max(noise_share(objective.train, has_classes), 0.01)
+        strength = noise * min(objective.sizes[0], 10) ** 2 / 8
+        if has_classes:
+            strength = min(strength, _STRONGEST_FOR_CLASSES)
+        return objective.factor * strength / objective.rows
 
     def first_weights(self) -> Floats:
-        """Random, so that neurons differ; sized so that signals neither fade nor grow."""
-        weights, random = self.objective.zeros(), np.random.default_rng(self.model.seed)
-        layers, gain = self.objective.layers(weights), GAINS[self.model.activation]
-        for layer in layers:
-            inputs = layer.shape[1] - 1
-            deviation = (1 if layer is layers[-1] else gain) / math.sqrt(inputs)
-            layer[:, 1:] = deviation * random.standard_normal((len(layer), inputs), np.float32)
-            if self.model.activation == "sigmoid" and layer is not layers[0]:
-                layer[:, 0] = -0.5 * layer[:, 1:].sum(axis=1)  # its outputs centre on ½, not 0
-        # Nothing would ever correct the weights of an input that is always zero.
-        layers[0][:, 1:][:, self.problem.constant] = 0
-        if len(layers) > 1:
-            # With few inputs, neurons that all bend at the origin would be too much alike.
-            first = layers[0]
-            first[:, 0] = gain * random.uniform(-1, 1, len(first)) / math.sqrt(first.shape[1] - 1)
-        return weights
+        return self.minimiser.first_weights()
 
     def start(self) -> WeightState:
         state: WeightState = self.solver.start(self.first_weights())
@@ -249,6 +268,7 @@ class NetworkLearner(Learner[WeightState]):
         dead = self._dead_units(state.weights, snapshot.costs[0]) if snapshot.step else []
         return troubles + dead if snapshot.status == "diverged" else dead + troubles
 
+    @cached_property
     def simpler(self) -> Fix:
         l2, unit = self.objective.l2 * self.spread**2, self.objective.factor * self.spread**2
         return diagnosis.stronger_penalty(l2, unit, least=0.003)

@@ -52,6 +52,7 @@ _MOVES_AFTER_AN_EDIT = 5
 
 class RBFNetwork(WeightedModel):
     name = "rbf"
+    views = ("centres", "bumps", "floor", "surface")
     title = "RBF network"
     watchable: ClassVar = {"solver": "nesterov", "centres": 12, "tol": 1e-6}
     speed = 10
@@ -241,8 +242,9 @@ class RbfLearner(Learner[RbfState]):
             troubles.append(Finding("kernel-too-narrow", message, fix))
         return troubles
 
+    @cached_property
     def simpler(self) -> Fix:
-        return diagnosis.stronger_penalty(self.model.l2, self._plan.objective.factor, least=0.003)
+        return diagnosis.penalty_that_cures(self._plan, self.problem, least=0.003)
 
     @property
     def _rows(self) -> tuple[Rows, Rows]:

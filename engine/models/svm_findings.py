@@ -88,30 +88,34 @@ def _too_narrow(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
 
 
 def _tube_too_wide(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
-    span, epsilon = float(np.ptp(learner.problem.train.y)), learner.model.epsilon
-    if learner.pairs or not 0 < span <= 2 * epsilon:
+    """ε is in the target's units, so a target in hundredths needs an ε to match."""
+    epsilon = learner.model.epsilon
+    if learner.pairs or not np.ptp(learner.problem.train.y) or epsilon < learner.spread:
         return None
     narrower = float(f"{learner.spread / 10:.1g}")
     return Finding(
         "tube-too-wide",
-        f"The fit is flat: {learner.problem.data.target} spans {span:.3g}, so a tube of "
-        f"±{epsilon:g} holds every point.",
+        f"The fit is too flat: {learner.problem.data.target} varies by about "
+        f"{learner.spread:.3g}, and errors of up to ε = {epsilon:g} cost nothing.",
         Fix(f"Use ε = {narrower:g}", {"epsilon": narrower}),
     )
 
 
 def _held_flat(learner: "SvmLearner", snapshot: Snapshot) -> Finding | None:
     """C is in the target's units, so a target in thousands needs a C to match."""
-    if learner.pairs or snapshot.status != "converged" or learner.spread < 10 * learner.C:
+    if learner.pairs or snapshot.status != "converged" or learner.spread < 3 * learner.C:
         return None
     state: Any = snapshot.state
     (machine,) = learner.machines(state)
-    unexplained = float(machine.residuals.var()) / learner.spread**2
-    if machine.bounded.mean() < 0.8 or unexplained < 0.6:
+    # Noise leaves large residuals too. Only when C holds the fit back do the points go on pulling
+    # it further the way it already goes.
+    fit = machine.dual.y - machine.residuals
+    pull = np.mean(machine.beta / learner.C * fit) / (fit.std() or 1)
+    if pull < 0.2 or machine.residuals.var() < 0.3 * learner.spread**2:
         return None
     return Finding(
         "c-too-low",
-        f"The fit is nearly flat: {learner.problem.data.target} varies by about "
+        f"The fit is too flat: {learner.problem.data.target} varies by about "
         f"{learner.spread:.3g}, and C = {learner.C:g} lets each point pull very little.",
         _use_c(3 * learner.spread),
     )

@@ -1,6 +1,7 @@
 """The SVM bound to a dataset: its machines, and the way from their β to predictions."""
 
 import math
+from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -160,6 +161,7 @@ class SvmLearner(Learner[SmoState]):
     def findings(self, snapshot: Snapshot) -> list[Finding]:
         return svm_findings.findings(self, snapshot)
 
+    @cached_property
     def simpler(self) -> Fix:
         return svm_findings.simpler(self)
 

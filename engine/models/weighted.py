@@ -90,6 +90,8 @@ RATE_SHARE = Setting(
 
 # Automatic step limits keep a run to about this many multiplications.
 _MOST_WORK = 2e10
+# Close enough to an optimum to stand in for it.
+FINE_TOLERANCE = 1e-9
 
 
 class WeightedModel(Model):
@@ -169,18 +171,21 @@ class Minimiser:
 
     @cached_property
     def optimum(self) -> Floats:
-        """The best weights of a linear objective, found the quickest way."""
+        return self.solved[1].astype(self.objective.train.x.dtype)
+
+    @cached_property
+    def solved(self) -> tuple[Objective, Floats]:
+        """A linear objective in double precision, and its best weights, found the quickest way."""
         train, test = (
             Rows(x.astype(float, copy=False), y)
             for x, y in (self.objective.train, self.objective.test)
         )
-        objective = replace(self.objective, train=train, test=test, tol=1e-7)
+        objective = replace(self.objective, train=train, test=test, tol=FINE_TOLERANCE)
         quickest = Minimiser(self.model.changed(solver="auto", steps=None), objective)
         state = quickest.solver.start(objective.zeros())
         while not state.outcome and state.step < min(quickest.step_limit, 20_000):
             quickest.solver.advance(state, 1000)
-        weights: Floats = state.weights.astype(self.objective.train.x.dtype)
-        return weights
+        return objective, state.weights
 
     @cached_property
     def least_cost(self) -> float:

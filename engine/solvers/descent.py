@@ -66,10 +66,8 @@ class Descent:
         if self.batch == objective.rows:
             cost, gradient = objective.evaluate(weights)
         else:
-            x, y = objective.train
-            cost = objective.data_term(weights, Rows(x[:CHUNK], y[:CHUNK])) + objective.penalty(
-                weights
-            )
+            some_rows = Rows(objective.train.x[:CHUNK], objective.train.y[:CHUNK])
+            cost = objective.data_term(weights, some_rows) + objective.penalty(weights)
             gradient = objective.zeros()
         usual_cost = objective.factor * (float(np.mean(objective.train.y**2)) or 1.0)
         return DescentState(

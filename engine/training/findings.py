@@ -53,7 +53,7 @@ def _overfit(snapshot: "Snapshot") -> Finding | None:
         errors = f"RMSE is {train:.3g} on the training rows but {test:.3g} held out"
     else:
         errors = f"{1 - train:.0%} of the training rows are wrong, but {1 - test:.0%} held out"
-    return Finding("overfit", f"Overfitting: {errors}.", snapshot.learner.simpler())
+    return Finding("overfit", f"Overfitting: {errors}.", snapshot.learner.simpler)
 
 
 def _errors_grow(snapshot: "Snapshot") -> bool:

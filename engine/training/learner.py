@@ -1,6 +1,7 @@
 """What a model must be able to do with a dataset for the run, the window and the exports."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sketchfit.engine.prediction.predictor import Predictor
@@ -73,6 +74,7 @@ class Learner(ABC, Generic[LearnerState]):
         """The troubles that are particular to this model."""
         return []
 
+    @cached_property
     def simpler(self) -> Fix | None:
         """What to offer when it overfits."""
         return None

@@ -131,3 +131,22 @@ def test_no_tolerance_takes_every_step():
 def test_impossible_kernels_are_refused(settings, words):
     with pytest.raises(InputError, match=words):
         SVM(**settings).fit([[1e20], [2e20]], [0, 1])
+
+
+def test_a_tube_that_leaves_only_the_ends_outside():
+    fixed = cured(SVM(kernel="linear").fit(LINE, 0.25 * LINE[:, 0]), "tube-too-wide")
+    assert fixed.metrics["train"]["r2"] > 0.95
+
+
+def test_c_is_blamed_when_it_holds_the_fit_back_and_not_for_noise():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(400, 3))
+    model = SVM(kernel="linear")
+    held_back = model.fit(x, 900 * x[:, 0])
+    assert 0.5 < held_back.metrics["train"]["r2"] < 0.7
+    assert cured(held_back, "c-too-low").metrics["train"]["r2"] > 0.99
+    assert model.fit(x, 5 * x[:, 0] + 12 * random.normal(size=400)).findings == []
+
+
+def test_a_margin_said_to_be_soft_does_not_make_the_task_classification():
+    assert SVM(hard_margin=False).fit(LINE, LINE[:, 0]).report["task"] == "regression"

@@ -230,3 +230,25 @@ def test_a_log_target_at_or_below_zero_is_refused_with_its_row():
         LinearRegression(log_target=True).fit([1, 2, 3], [2, 1, 0])
     report = LinearRegression(log_target=True).fit([0, 1, 2], 3 * np.exp([0, 0.5, 1])).report
     assert (report["k"], report["c"]) == pytest.approx((3, 0.5))
+
+
+@pytest.mark.parametrize("settings", [{"solver": "gd", "tol": 5e-3}, {"tol": 1e-2}])
+def test_a_loose_tolerance_does_not_change_what_is_separable(settings):
+    model = LogisticRegression(**settings)
+    overlapping = model.fit(Recipe(classes=3, count=180, noise=0.42, seed=3).generate())
+    assert (overlapping.status, overlapping.findings) == ("converged", [])
+    partly = model.fit([0, 0, 0, 0, 1, 1], [0, 1, 0, 1, 1, 1])
+    assert (partly.status, codes(partly)) == ("stopped", ["separable"])
+
+
+def test_descent_that_gives_up_on_partly_separable_classes_says_why():
+    model = LogisticRegression(solver="gd", batch=2)
+    sick, _, _ = trouble(model, [0, 0, 0, 0, 1, 1], [0, 1, 0, 1, 1, 1], code="separable")
+    assert sick.status == "step-limit"
+
+
+@pytest.mark.parametrize(("activation", "rate"), [("gelu", 1), ("tanh", 0.3), ("sigmoid", 1)])
+def test_a_network_thrown_to_where_it_can_only_guess_blames_the_rate(activation, rate):
+    model = NeuralNetwork(activation=activation, rate=rate, steps=150)
+    sick, _, cured = trouble(model, Recipe(shape="xor").generate(), code="oscillating")
+    assert cured.costs[0] < 0.5 * sick.costs[0]
