@@ -6,27 +6,20 @@ from functools import partial
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.views import fit, images, kernels, layers, linear, metrics, parameters
 from sketchfit.engine.views.network import network
+from sketchfit.engine.views.pad import pad
 from sketchfit.engine.views.scene import View, Viewport
 from sketchfit.engine.views.surface import surface
 from sketchfit.engine.views.working import working
 
 Test = Callable[[Snapshot, Viewport | None], bool]
 
-MODEL_VIEWS = {
-    "linear": (
-        *("terms", "optimum", "bands", "floor"),
-        *("coefficients", "surface", "working", "path", "log-scale"),
-    ),
-    "logistic": ("coefficients", "surface", "working"),
-    "svm": ("margins", "duality", "working"),
-    "rbf": ("centres", "bumps", "floor", "surface", "working"),
-    "network": ("neuron", "network", "warp", "gradients", "surface", "working"),
-}
-# Every model has these as well as its own.
+# Every model has these as well as its own `Model.views`.
 COMMON = (
-    *("fit", "mistakes", "truth", "residuals", "equation", "parameters", "confusion", "roc"),
-    *("residual-histogram", "predicted", "residual-plot", "weight-images", "worst", "pad"),
+    *("fit", "mistakes", "truth", "residuals", "equation", "parameters", "working"),
+    *("confusion", "roc", "residual-histogram", "predicted", "residual-plot"),
+    *("weight-images", "readings", "worst", "pad"),
 )
+LOG_COST = "log-cost"  # among an example's or a project's views: the cost plot on a log scale
 
 _NEEDS: dict[str, Test] = {
     "canvas": lambda _, viewport: viewport is not None,
@@ -52,12 +45,13 @@ def _when(*needs: str) -> Test:
 
 
 _canvas, _tab = partial(View, place="canvas"), partial(View, place="tab")
+_board = partial(View, place="board", applies=_when("images", "classes"))
 
 # fmt: off
 _ALL = (
     _canvas("fit", "Fit", "The model's regions or its curve, and those of pinned runs.",
             draw=fit.fit, applies=_when("canvas"), default=True),
-    _canvas("mistakes", "Mistakes", "A cross on each misclassified point.",
+    _canvas("mistakes", "Mistakes", "A cross through each misclassified point.",
             draw=fit.mistakes, applies=_when("canvas", "classes"), default=True),
     _canvas("truth", "Truth", "The formula that the points were generated from.",
             draw=fit.truth, applies=_when("canvas", "truth")),
@@ -79,16 +73,18 @@ _ALL = (
             draw=layers.neuron, applies=_when("canvas")),
     _canvas("floor", "Least cost", "The lowest cost there is, for the cost plot.",
             draw=linear.floor, applies=_when("values"), default=True, listed=False),
+    _board("readings", "Images", "Some images of each class, and what the model reads each as.",
+           draw=images.readings),
+    _board("worst", "Worst", "The images that the model is most wrong about.",
+           draw=images.worst),
+    _board("pad", "Pad", "Draw an image, and see what the model makes of it.",
+           draw=pad),
     _tab("equation", "Equation", "The fitted equation, for the line under the canvas.",
          draw=parameters.equation, listed=False),
     _tab("parameters", "Parameters", "Every number that the model has learned.",
          draw=parameters.parameters),
     _tab("weight-images", "Weights", "The weights as images.",
          draw=images.weight_images, applies=_when("images")),
-    _tab("worst", "Worst", "The images that the model is most wrong about.",
-         draw=images.worst, applies=_when("images", "classes")),
-    _tab("pad", "Pad", "Draw an image, and see what the model makes of it.",
-         draw=images.pad, applies=_when("images", "classes")),
     _tab("network", "Network", "Every weight, and what every neuron computes.",
          draw=network, applies=_when("canvas")),
     _tab("coefficients", "Bars", "The coefficients as bars, beside any true values.",
@@ -120,11 +116,14 @@ _ALL = (
 )
 # fmt: on
 VIEWS: dict[str, View] = {view.key: view for view in _ALL}
+_ON_THE_CANVAS = {view.key for view in _ALL if view.place == "canvas" and view.listed}
 
 
 def views_for(snapshot: Snapshot, viewport: Viewport | None) -> tuple[View, ...]:
     features = len(snapshot.problem.data.features)
     if viewport and len(viewport.held) != features:
         viewport = None  # the canvas has yet to catch up with new data
-    keys = {*COMMON, *snapshot.model.views, *MODEL_VIEWS.get(snapshot.model.name, ())}
+    keys = {*COMMON, *snapshot.model.views}
+    if viewport and viewport.covered:
+        keys -= _ON_THE_CANVAS
     return tuple(view for view in _ALL if view.key in keys and view.applies(snapshot, viewport))

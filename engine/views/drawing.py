@@ -21,12 +21,6 @@ def number(value: float, digits: int = 4) -> str:
     return Notation(digits).number(float(value) + 0.0).text
 
 
-def swept(values: Floats, size: Floats | float | None = None) -> Floats:
-    """With 0 for what is only rounding error beside `size`, by default the largest value."""
-    size = np.abs(values).max(initial=0) if size is None else size
-    return np.where(np.abs(values) < 1e-13 * size, 0.0, values)
-
-
 def class_names(snapshot: Snapshot) -> list[str]:
     return [label_text(label) for label in snapshot.problem.classes or ()]
 

@@ -137,9 +137,11 @@ def mistakes(scene: Scene) -> Figure:
         [side.rows[beliefs(link, side.scores.T).argmax(axis=0) != side.answers] for side in sides]
     )
     shown = wrong[spread(len(wrong), _MOST_MARKED)]
-    crowd = max(len(snapshot.problem.data) / 1000, len(shown) / 150, 1)
+    # The cross is open in the middle, where the point shows its class. Both shrink in a crowd.
+    size = max(9, 26 / max(len(snapshot.problem.data) / 400, 1) ** 0.27)
+    opacity = 1 if len(shown) <= 150 else 0.55
     x, y = places(snapshot.problem.data, scene.canvas, shown)
-    crosses = Dots(x, y, "ink", max(5, 11 / crowd**0.4), "cross", "misclassified")
+    crosses = Dots(x, y, "warning", size, "open cross", "misclassified", opacity)
     every_one = len(shown) == len(wrong) and all(side.whole for side in sides)
     return Figure((crosses,), "" if every_one else "Only a sample of the mistakes is marked.")
 
@@ -165,6 +167,6 @@ def residuals(scene: Scene) -> Figure:
         shown = spread(len(rows.rows), 400)
         x, y = places(snapshot.problem.data, scene.canvas, rows.rows[shown])
         predicted = snapshot.predictor.link.apply(rows.scores[shown])[:, 0]
-        marks.append(Curves(*strokes(x, x, y, predicted), side, 1, opacity=0.55))
+        marks.append(Curves(*strokes(x, x, y, predicted), side, 1, opacity=0.85))
     many = max(len(snapshot.problem.train_rows), len(snapshot.problem.test_rows)) > 400
     return Figure(tuple(marks), "Residuals are drawn for a sample of the points." * many)

@@ -128,7 +128,7 @@ def duality(scene: Scene) -> Figure:
     end = stretch.first_step + round_up(max(10, 1.02 * (snapshot.step - stretch.first_step)))
     caption = (
         f"Primal ½‖w‖² + CΣξ = {number(primal, 6)}; dual = {number(dual, 6)}. "
-        "The optimum lies between them."
+        "The optimum lies between them. The cost above is −dual."
     )
     axes = Axis("step", (stretch.first_step, end)), Axis("objective", (min(0, duals.min()), top))
     return Figure(marks, caption, axes)
@@ -160,14 +160,13 @@ def centres(scene: Scene) -> Figure:
         reach = _rings(few, widths)
     else:
         low, high = scene.canvas.y_range
-        x, y = (
-            middles[0],
-            low + (high - low) * (0.03 + 0.012 * (middles[0].argsort().argsort() % 4)),
-        )
+        x = middles[0]
+        shelf = x.argsort().argsort() % 4  # neighbours' widths overlap, so they take turns
+        y = low + (high - low) * (0.025 + 0.018 * shelf)
         reach = strokes(x - widths[0], x + widths[0], y, y)
     return Figure(
         (
-            Curves(*reach, "ink", 1, label="width σ", opacity=0.3),
+            Curves(*reach, "ink", 1, label="width σ", opacity=0.6 / len(middles)),
             Dots(x, y, "fit", 12 if len(x) <= _MOST_BUMPS else 7, "plus", "centre"),
         )
     )

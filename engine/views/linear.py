@@ -15,10 +15,11 @@ from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.training.problem import Problem
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats
-from sketchfit.engine.views.drawing import broken, choice, number, rule, span_of, swept
+from sketchfit.engine.views.drawing import broken, choice, number, rule, span_of
 from sketchfit.engine.views.effort import spread
 from sketchfit.engine.views.fit import outline
 from sketchfit.engine.views.plane import along, places
+from sketchfit.engine.views.rounding import swept
 from sketchfit.engine.views.scene import Scene
 from sketchfit.engine.views.weights import has_quick_optimum, minimiser_of, units_note
 
@@ -66,9 +67,9 @@ def optimum(scene: Scene) -> Figure:
 
 def floor(scene: Scene) -> Figure:
     minimiser = minimiser_of(scene.snapshot)
-    return Figure(
-        level=minimiser.least_cost if minimiser and has_quick_optimum(minimiser) else None
-    )
+    if not minimiser or not has_quick_optimum(minimiser):
+        return Figure()
+    return Figure(level=minimiser.least_cost)
 
 
 def bands(scene: Scene) -> Figure:
@@ -148,7 +149,7 @@ def path(scene: Scene) -> Figure:
     penalties, weights, converged = scene.memo[key]
     x, symbol = np.log10(penalties), "λ₁" if kind.chosen else "λ₂"
     largest = np.argsort(-np.abs(weights).mean(axis=0), kind="stable")
-    count = min(_MOST_NAMED, int(swept(weights).any(axis=0).sum()))
+    count = min(_MOST_NAMED, int(swept(weights, np.abs(weights).max()).any(axis=0).sum()))
     named, rest = np.sort(largest[:count]), largest[count:60]
     up, across = span_of(np.append(weights, 0)), (float(x[0]), float(x[-1]))
     marks: list[Mark] = [

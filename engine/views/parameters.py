@@ -1,13 +1,10 @@
 """What a model has learned, as a table, as bars and as an equation."""
 
-import copy
-
 import numpy as np
 
 from sketchfit.engine.export.equation import equation_lines
 from sketchfit.engine.export.parameters import parameter_table
 from sketchfit.engine.marks import Bars, Curves, Figure, Formula, Mark, Table
-from sketchfit.engine.models.basis import BasisLearner
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.views.drawing import (
     boxes,
@@ -17,26 +14,11 @@ from sketchfit.engine.views.drawing import (
     number,
     round_up,
     strokes,
-    swept,
 )
+from sketchfit.engine.views.rounding import tidied
 from sketchfit.engine.views.scene import Scene
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_BARS = 200, 12, 120
-
-
-def tidied(snapshot: Snapshot) -> Snapshot:
-    """The same, but with 0 for a coefficient whose effect is only rounding error, such as 3e-17."""
-    learner = snapshot.learner
-    if not isinstance(learner, BasisLearner) or learner.problem.mapping:
-        return snapshot
-    values, first = snapshot.description["coefficients"], int(not learner.objective.intercept)
-    sizes = np.append(1, learner.objective.columns.root_mean_square * learner.problem.scale.divisor)
-    kept = swept(values * sizes[first:]) != 0
-    tidy = copy.copy(snapshot)
-    tidy.description = snapshot.description | {
-        "coefficients": values * (kept | (sizes[first:] == 0))
-    }
-    return tidy
 
 
 def true_coefficients(snapshot: Snapshot) -> list[float | None]:
@@ -49,14 +31,12 @@ def true_coefficients(snapshot: Snapshot) -> list[float | None]:
         return []
     # If the model has all of the truth's terms, it has no need of any other.
     complete = all(term in terms for term, value in known.items() if value)
-    return [known.get(term, 0.0 if complete else None) for term in terms]
+    return [float(known[term]) if term in known else 0.0 if complete else None for term in terms]
 
 
 def parameters(scene: Scene) -> Figure:
-    table, truths = (
-        parameter_table(tidied(scene.snapshot), _MOST_ROWS),
-        true_coefficients(scene.snapshot),
-    )
+    table = parameter_table(tidied(scene.snapshot), _MOST_ROWS)
+    truths = true_coefficients(scene.snapshot)
     header, rows = table.columns[:_MOST_COLUMNS], [row[:_MOST_COLUMNS] for row in table.rows]
     if truths:
         header, rows = [*header, "true"], [[*r, t] for r, t in zip(rows, truths, strict=False)]
@@ -119,13 +99,9 @@ def coefficients(scene: Scene) -> Figure:
         beside = boxes(zero, zero + stretch * true, y + 0.1 * pitch, y + 0.36 * pitch)
         marks.append(Bars(beside, "truth", "true"))
     if np.any(errors):
-        ends, middle = (
-            zero + stretch * np.array([values - errors, values + errors]),
-            (top + bottom) / 2,
-        )
-        marks.append(
-            Curves(*strokes(ends[0], ends[1], middle, middle), "ink", 1.5, label="± 1 std error")
-        )
+        least, most = zero + stretch * (values - errors), zero + stretch * (values + errors)
+        whiskers = strokes(least, most, (top + bottom) / 2, (top + bottom) / 2)
+        marks.append(Curves(*whiskers, "ink", 1.5, label="± 1 std error"))
     cut = f" The {len(shown)} largest are shown." * (len(shown) < len(description["terms"]))
     choices = (row,) if len(classes) > 2 else ()
     return Figure(tuple(marks), f"In your own units.{cut}", choices=choices)

@@ -15,15 +15,26 @@ from sketchfit.engine.views.drawing import boxes, smoothing
 from sketchfit.engine.views.effort import budget, row_cost
 from sketchfit.engine.views.scene import Scene, Viewport
 
+_SCATTER = 0.6  # of the gap between two categories: under 1, so that a point stays nearest its own
+_EVEN_STRIDES = 0.7548776662, 0.5698402910  # whose multiples fill a square evenly
+
 
 def places(data: Dataset, viewport: Viewport, rows: Ints) -> tuple[Floats, Floats]:
     """Where the canvas draws these rows."""
-    across, *up = (data.x[rows, j] for j in viewport.columns)
+    across, *up = (_along_axis(data, rows, j, axis) for axis, j in enumerate(viewport.columns))
     if up or data.classes is None:
         return across, up[0] if up else data.y[rows]
     keys = [label_order(label) for label in data.classes]
     ranks = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
     return across, ranks[data.y[rows].astype(np.intp)] / max(1, len(keys) - 1)
+
+
+def _along_axis(data: Dataset, rows: Ints, column: int, axis: int) -> Floats:
+    """Points of one category would stand on each other, so each steps aside, by its own id."""
+    values: Floats = data.x[rows, column]
+    if data.features[column].levels:
+        values = values + _SCATTER * ((data.ids[rows] * _EVEN_STRIDES[axis]) % 1 - 0.5)
+    return values
 
 
 def rows_at(features: tuple[Feature, ...], viewport: Viewport, *axes: Floats) -> Floats:

@@ -21,6 +21,7 @@ class Viewport:
     y_range: tuple[float, float]
     held: tuple[float, ...]  # a raw value for every feature: where the slice is taken
     pixels: tuple[int, int]
+    covered: bool = False  # by the board, so nothing need be drawn on it
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class View:
     key: str
     title: str
     help: str
-    place: Literal["canvas", "tab"]  # drawn over the points, or beside them
+    place: Literal["canvas", "tab", "board"]  # over the points, beside them, or in their place
     draw: Callable[[Scene], Figure]
     applies: Callable[[Snapshot, Viewport | None], bool] = lambda snapshot, viewport: True
     default: bool = False  # for the canvas: on until the user turns it off

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.marks import Axis, Curves, Dots, Figure, Images, Mark, Series, Span
+from sketchfit.engine.marks import Axis, Colour, Curves, Dots, Figure, Images, Mark, Series, Span
 from sketchfit.engine.maths.losses import SQUARED
 from sketchfit.engine.models.weighted import Minimiser
 from sketchfit.engine.solvers.objective import Objective
@@ -68,9 +68,8 @@ def trail(run: Run, snapshot: Snapshot, like: Snapshot, pair: list[int]) -> Floa
     for stretch in run.timeline.stretches:
         if stretch.first_step <= snapshot.step:
             first: Any = stretch.checkpoints[0]
-            alike = type(stretch.model) is type(like.model) and len(first.weights) == len(
-                now.weights
-            )
+            same_kind = type(stretch.model) is type(like.model)
+            alike = same_kind and len(first.weights) == len(now.weights)
             if not alike or _MEANING & set(stretch.model.differences(like.model)):
                 states = []
             else:
@@ -79,9 +78,8 @@ def trail(run: Run, snapshot: Snapshot, like: Snapshot, pair: list[int]) -> Floa
     early = _MOST_ON_A_PATH // 2
     states = states[:early] + states[early:][::-1][:: 1 + len(states) // _MOST_ON_A_PATH][::-1]
     i, j = pair
-    return np.array([(state.weights[i], state.weights[j]) for state in states], float).reshape(
-        -1, 2
-    )
+    points = [(state.weights[i], state.weights[j]) for state in states]
+    return np.array(points, float).reshape(-1, 2)
 
 
 def _best(minimiser: Minimiser) -> Floats | None:
@@ -174,9 +172,16 @@ def surface(scene: Scene) -> Figure:
             marks.append(Curves(path[:, 0], path[:, 1], Series(pin.colour), 1.6, label=pin.name))
             marks.append(Dots(path[-1:, 0], path[-1:, 1], Series(pin.colour), 7))
     if best is not None:
-        marks.append(Dots(best[:1], best[1:], "ink", 10, "plus", "optimum"))
-    marks.append(Curves(own[:, 0], own[:, 1], label="path"))
-    marks += [Dots(own[:60, 0], own[:60, 1], "fit", 4), Dots(here[:1], here[1:], "fit", 9)]
+        marks.append(
+            Dots(best[:1], best[1:], "ink", 10, "plus", "overall optimum" if sliced else "optimum")
+        )
+    # Among other runs' colours, the fit's own would be lost.
+    colour: Colour = "ink" if others else "fit"
+    marks += [
+        Curves(own[:, 0], own[:, 1], colour, 1.6, label=minimiser.name if others else "path"),
+        Dots(own[:60, 0], own[:60, 1], colour, 4),
+        Dots(here[:1], here[1:], colour, 9),
+    ]
     slope = objective.evaluate(weights)[1][pair]
     slope = slope + objective.l1 * objective.goal.penalised[pair] * np.sign(here)
     if snapshot.status != "converged" and (steepness := float(np.hypot(*slope))) > 0:

@@ -56,9 +56,5 @@ def weight_names(snapshot: Snapshot, minimiser: Minimiser, most: int) -> dict[in
 def units_note(snapshot: Snapshot) -> str:
     if snapshot.model.scale == "none" and snapshot.problem.mapping is None:
         return "In your own units."
-    target = (
-        " and target"
-        if getattr(snapshot.learner, "spread", 1) != 1 and minimiser_of(snapshot)
-        else ""
-    )
-    return f"In training units (scaled inputs{target})."
+    scales_target = getattr(snapshot.learner, "spread", 1) != 1 and minimiser_of(snapshot)
+    return f"In training units (scaled inputs{' and target' if scales_target else ''})."

@@ -11,10 +11,12 @@ from sketchfit.engine.models.basis import BasisLearner
 from sketchfit.engine.models.svm_learner import SvmLearner
 from sketchfit.engine.models.weighted import Minimiser
 from sketchfit.engine.solvers.newton import hessian, inverse_root
+from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats
-from sketchfit.engine.views.drawing import class_names, number, swept
+from sketchfit.engine.views.drawing import class_names, number
 from sketchfit.engine.views.linear import raw_terms
+from sketchfit.engine.views.rounding import swept, tidied, yardsticks
 from sketchfit.engine.views.scene import Scene
 from sketchfit.engine.views.weights import minimiser_of, units_note, weight_names
 from sketchfit.engine.views.working_descent import (
@@ -63,16 +65,20 @@ def _normal_equations(snapshot: Snapshot, minimiser: Minimiser) -> Figure:
     _check_size(objective.rows * objective.sizes[0] ** 2 / 10)
     ridge, first = objective.l2 * objective.rows / objective.factor, int(not objective.intercept)
     names = list(weight_names(snapshot, minimiser, MOST_WEIGHTS).values())
-    y, theta, units = objective.train.y, minimiser.optimum[first:], units_note(snapshot)
+    y, best, units = objective.train.y, minimiser.optimum, units_note(snapshot)
+    theta = swept(best, yardsticks(objective, best)[0])[first:]
     gram: Floats
+    moments: Floats
     if isinstance(learner, BasisLearner) and not ridge and objective.train.x.size <= 1e5:
         # With no penalty, scaling leaves the answer alone, so these can be the user's own numbers.
         x = raw_terms(problem, problem.data.x[problem.train_rows], objective.intercept)
         gram, moments, units = x.T @ x, y @ x, "In your own units."
-        (theta,) = learner.reported(minimiser.optimum[None])
+        solved = Snapshot(learner, WeightState(weights=best), False)
+        (theta,) = tidied(solved).description["coefficients"]
     else:
         gram = (objective.rows * objective.design.second_moments())[first:, first:]
         moments = np.append(y.sum(), y @ objective.train.x)[first:]
+    moments = swept(moments, np.sqrt(gram.diagonal() * (y @ y)))
     formula = Formula(r"X^{T}X\,\theta = X^{T}y", "XᵀX·θ = Xᵀy")
     note = f"X has a row for each of {objective.rows:,} points, and a column for each term."
     if ridge:
@@ -99,6 +105,13 @@ def _heading(snapshot: Snapshot) -> Words:
     return Words(f"The next step, {snapshot.step + 1:,}", heading=True)
 
 
+def _step_columns(minimiser: Minimiser, state: Any, more: dict[str, Floats]) -> dict[str, Floats]:
+    """θ and g, and then more columns in the units of θ."""
+    weight, slope = yardsticks(minimiser.objective, state.weights, more["new θ"])
+    columns = {"θ": swept(state.weights, weight), "g": swept(state.gradient, slope)}
+    return columns | {title: swept(values, weight) for title, values in more.items()}
+
+
 def _newton(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
     objective, theta, count = minimiser.objective, state.weights, len(state.weights)
     _check_size((objective.rows + 10 * count) * count**2)
@@ -107,7 +120,7 @@ def _newton(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]
     root = inverse_root(h)
     direction = root @ (state.gradient @ root)
     length = float((theta - after) @ direction / (direction @ direction or 1))
-    columns = {"θ": theta, "g": state.gradient, "H⁻¹g": direction, "new θ": after}
+    columns = _step_columns(minimiser, state, {"H⁻¹g": direction, "new θ": after})
     note = f"t = {number(length, 3)}: it starts at 1, and is halved until the cost falls."
     if objective.l1:
         note = "With L1 the step goes to the bottom of that parabola plus the penalty instead."
@@ -124,12 +137,7 @@ def _newton(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]
 def _lbfgs(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
     _check_size(minimiser.objective.rows * len(state.weights))
     names, after = weight_names(snapshot, minimiser, MOST_WEIGHTS), _next_weights(minimiser, state)
-    columns = {
-        "θ": state.weights,
-        "g": state.gradient,
-        "t·Bg": state.weights - after,
-        "new θ": after,
-    }
+    columns = _step_columns(minimiser, state, {"t·Bg": state.weights - after, "new θ": after})
     return [
         _heading(snapshot),
         Formula(r"\theta \leftarrow \theta - t\,B\,g", "θ ← θ − t·Bg"),
@@ -143,14 +151,12 @@ def _lbfgs(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
 
 def _coordinate(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
     solver: Any = minimiser.solver
-    h, before, after = (
-        solver.train.curvature,
-        state.weights[1:],
-        _next_weights(minimiser, state)[1:],
-    )
+    h, following = solver.train.curvature, _next_weights(minimiser, state)
+    weight, slope = yardsticks(minimiser.objective, state.weights, following)
+    before, after = swept(state.weights, weight)[1:], swept(following, weight)[1:]
     names = [name for j, name in weight_names(snapshot, minimiser, MOST_WEIGHTS).items() if j]
     slopes = [
-        solver.train.slope[j] + h[j, :j] @ after[:j] + h[j, j:] @ before[j:]
+        swept(solver.train.slope[j] + h[j, :j] @ after[:j] + h[j, j:] @ before[j:], slope[1 + j])
         for j in range(len(names))
     ]
     return [

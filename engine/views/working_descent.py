@@ -14,8 +14,9 @@ from sketchfit.engine.solvers.optimisers import ADAM_RHO, GD, RMSPROP_RHO, updat
 from sketchfit.engine.solvers.shuffle import shuffled
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.typedefs import Floats, Ints
-from sketchfit.engine.views.drawing import number, swept
+from sketchfit.engine.views.drawing import number
 from sketchfit.engine.views.effort import on_rows
+from sketchfit.engine.views.rounding import swept, yardsticks
 from sketchfit.engine.views.weights import output_names, weight_names
 
 DIGITS = 5
@@ -66,7 +67,7 @@ def table(title: str, names: list[str], columns: dict[str, Any]) -> Table:
 
 def weight_table(names: dict[int, str], columns: dict[str, Floats]) -> Table:
     """From whole vectors, a row for each of the named weights."""
-    picked = {title: swept(values)[list(names)] for title, values in columns.items()}
+    picked = {title: values[list(names)] for title, values in columns.items()}
     return table("weight", list(names.values()), picked)
 
 
@@ -95,9 +96,11 @@ def descent(snapshot: Snapshot, minimiser: Minimiser, state: DescentState) -> li
     rate, name = rule.rate / (1 + (t - 1) / rule.halving), minimiser.name
     varying = np.flatnonzero(objective.columns.deviation) + 1
     j = next((j for j in varying.tolist() if j in names), next(iter(names)))
+    weight, slope = yardsticks(objective, state.weights, after)
+    before, after = swept(state.weights, weight), swept(after, weight)
+    gradient = swept(gradient, slope)
     theta, g, old_v, new_v, old_s, new_s = (
-        operand(swept(values)[j])
-        for values in (state.weights, gradient, state.velocity, v, state.squares, s)
+        operand(values[j]) for values in (before, gradient, state.velocity, v, state.squares, s)
     )
     beta, rho, epsilon = rule.beta, ADAM_RHO if name == "adam" else RMSPROP_RHO, rule.epsilon
     constants, lines = {"η": rate}, []
@@ -120,16 +123,14 @@ def descent(snapshot: Snapshot, minimiser: Minimiser, state: DescentState) -> li
     if objective.l1 and objective.goal.penalised[j]:
         pull = operand(rate * objective.l1) if rule.kind == GD else "the step of a steady slope λ₁"
         result = f", which L1 moves toward 0 by up to {pull}, giving"
-    lines.append(
-        f"θ = {theta} − {operand(rate)} × {direction}{result} {number(swept(after)[j], DIGITS)}"
-    )
+    lines.append(f"θ = {theta} − {operand(rate)} × {direction}{result} {number(after[j], DIGITS)}")
     given = ", ".join(f"{key}\xa0=\xa0{operand(value)}" for key, value in constants.items())
     blocks: list[Block] = [
         Words(title, heading=True),
         *_RULES[name],
         Words(f"For {names[j]}, with {given}:"),
         *map(Words, lines),
-        weight_table(names, {"θ": state.weights, "g": gradient, "new θ": after}),
+        weight_table(names, {"θ": before, "g": gradient, "new θ": after}),
     ]
     explain = _linear_gradient if objective.is_linear else _backpropagation
     return blocks + explain(snapshot, objective, state.weights, rows[:_MOST_ROWS], batch)

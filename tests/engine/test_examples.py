@@ -8,7 +8,7 @@ from sketchfit.engine.errors import InputError
 from sketchfit.engine.examples import examples, find_example
 from sketchfit.engine.examples.thumbnails import thumbnails
 from sketchfit.engine.models.registry import models_for
-from sketchfit.engine.views.catalogue import VIEWS
+from sketchfit.engine.views.catalogue import LOG_COST, VIEWS
 
 WITH_POINTS = [name for name in examples() if not name.startswith("blank")]
 MEANT_TO_GO_WRONG = {"rate-too-high": ["diverged"], "overfitting": ["overfit"]}
@@ -23,7 +23,7 @@ def test_the_public_names_are_there():
 def test_an_example_is_well_formed(name):
     example = examples()[name]
     assert example.dataset().task == example.task == example.model().task
-    assert set(example.views) <= VIEWS.keys()
+    assert set(example.views) <= {*VIEWS, LOG_COST}
     if example.lesson:
         title, *paragraphs = example.lesson.split("\n\n")
         assert title == example.title

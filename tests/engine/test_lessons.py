@@ -10,7 +10,7 @@ from pytest import approx
 from sketchfit.engine.examples import examples
 from sketchfit.engine.experiments.lab import Lab
 from sketchfit.engine.frames import Framer, Request
-from sketchfit.engine.views.images import scanned
+from sketchfit.engine.views.pad import scanned
 from sketchfit.engine.views.scene import Viewport
 
 

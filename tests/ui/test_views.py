@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QLabel
 
 from sketchfit.engine import SVM, LinearRegression, NeuralNetwork
 from sketchfit.engine.data.generators import Recipe
-from sketchfit.engine.examples.example import find_example
 from sketchfit.engine.marks import Area, Bars, Curves, Dots, Images, Labels, Table
+from sketchfit.engine.views.catalogue import LOG_COST
 from sketchfit.engine.views.scene import Viewport
 from sketchfit.ui.plots.chart import Chart
+from sketchfit.ui.plots.cost import CostPanel
 from sketchfit.ui.plots.equation import EquationStrip
 from sketchfit.ui.plots.inspector import Inspector
 from sketchfit.ui.plots.page import as_text
@@ -68,12 +69,12 @@ def middle_of(plot, spot):
 
 def test_marks_land_where_their_numbers_say_and_follow_the_theme(chart):
     layer = MarkLayer(chart.view_box)
-    strength = np.array([[[1.0, 0], [0, 0]]])
+    strength, first = np.array([[[1.0, 0], [0, 0]]]), np.zeros((1, 2, 2), int)
     layer.show(
         [
             Dots(np.array([7.0]), np.array([3.0]), "test", 12),
             Curves(np.array([-1e300, 1e300]), np.array([9.0, 9.0]), "truth", 5),
-            Images(np.array([[0, 6, 0, 6.0]]), strength, np.zeros((1, 2, 2), int), (1,), False),
+            Images(np.array([[0, 6, 0, 6.0]]), strength, first, (1,), smooth=False, framed=True),
         ]
     )
     try:
@@ -185,19 +186,26 @@ def test_the_network_has_buttons_and_shows_a_neuron_on_the_canvas(inspect, settl
     assert session.document.undo_name == "Add a neuron"
 
 
-def test_drawing_on_the_pad_changes_the_probabilities(inspect, settle, qtbot):
-    example = find_example("digits-01")
-    session, inspector = inspect("pad", example.dataset(), example.model(steps=30), None)
+def test_an_svms_cost_on_a_log_scale_is_its_height_above_its_lowest(qtbot, start_session, settle):
+    session = start_session(model=SVM())
+    panel = CostPanel(session)
+    qtbot.addWidget(panel)
+    session.views_asked.emit((LOG_COST,))
     session.set_speed(math.inf)
     session.play()
-    settle(session, lambda frame: frame.snapshot.status != "running")
-    plot = inspector.figures.plot
-    qtbot.mousePress(plot.viewport(), LEFT, pos=pixel(plot, 90, 30))
-    qtbot.mouseMove(plot.viewport(), pixel(plot, 90, 150))
-    qtbot.mouseRelease(plot.viewport(), LEFT, pos=pixel(plot, 90, 150))
-    assert "reads this as 1" in settle(session).figures["pad"].caption
-    qtbot.mouseClick(plot.viewport(), LEFT, pos=middle_of(plot, plot.figure.spots[0]))
-    assert "reads this" not in settle(session).figures["pad"].caption
+    costs = settle(session, lambda frame: frame.snapshot and frame.snapshot.outcome).history[:, 1]
+    (curve,) = (mark for mark in panel.chart.marks.marks if mark.colour == "train")
+    assert len(costs) > 20 and np.allclose(10 ** curve.y[:20], costs[:20] - costs.min())
+
+
+def test_with_no_model_the_last_ones_tabs_are_gone(inspect, settle):
+    session, inspector = inspect("surface", LINE, LinearRegression(), None)
+    session.document.edit_points(LINE.take(np.arange(0)), "Clear")
+    settle(session, lambda frame: frame.message)
+    assert inspector.tabs == ["parameters"] and "no model" in inspector.figures.message.text()
+    session.document.undo()
+    settle(session, lambda frame: frame.snapshot)
+    assert inspector.current == "surface"
 
 
 def test_the_working_is_typeset_and_can_be_copied(inspect, qtbot):

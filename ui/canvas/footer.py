@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sketchfit.engine.frames import Frame
 from sketchfit.engine.marks import Dots
-from sketchfit.ui.canvas.notes import paint_swatch
 from sketchfit.ui.canvas.sprites import paint_symbol
 from sketchfit.ui.canvas.surface import Canvas
+from sketchfit.ui.plots.legend import paint_swatch
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
 from sketchfit.ui.widgets import plain_tip
@@ -75,6 +75,8 @@ class Footer(QWidget):
         self.key = [(False, f"{len(data) - test:,} train")] if len(data) else []
         if test:
             self.key.append((True, f"{test:,} test"))
+        if any(feature.levels for feature in self._sketch.plane.axes(data)):
+            self.key.append((None, "spread out within each category"))
         if missing:
             self.key.append((None, f"{missing:,} at the edge: value missing"))
         self.update()

@@ -1,16 +1,14 @@
 """Words painted over the plot: a message, a hint, the pointer's reading, and the key."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPen
 
-from sketchfit.engine.marks import Area, Curves, Dots, Mark
+from sketchfit.engine.marks import Area, Curves, Mark
 from sketchfit.ui.canvas.readings import shortened
-from sketchfit.ui.plots.pixels import Pixels
-from sketchfit.ui.plots.renderers import draw_mark
+from sketchfit.ui.plots.legend import paint_swatch
 from sketchfit.ui.theme import theme
 
 Align = Qt.AlignmentFlag
@@ -38,18 +36,6 @@ def _fixed_font() -> QFont:
     font.setStyleHint(QFont.StyleHint.Monospace)
     font.setPixelSize(theme().font().pixelSize())
     return font
-
-
-def paint_swatch(painter: QPainter, box: QRectF, mark: Curves | Area | Dots) -> None:
-    """A sample of a mark, for a key."""
-    x, y = np.array([box.left(), box.right()]), np.full(2, box.center().y())
-    if isinstance(mark, Dots):
-        mark = replace(mark, x=x.mean(keepdims=True), y=y[:1], size=8.0)
-    elif isinstance(mark, Area):
-        mark = replace(mark, x=x, low=y - 4, high=y + 4)
-    else:
-        mark = replace(mark, x=x, y=y, width=min(mark.width, 4), arrow=False)
-    draw_mark(painter, mark, Pixels((1, 1), (0, 0), (box.right(), box.bottom())))
 
 
 def paint_key(painter: QPainter, plot: QRectF, marks: Iterable[Mark]) -> None:

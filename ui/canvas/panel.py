@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QSlider, QStackedWidget, QToolButton, QWidget
 
 from sketchfit.ui.actions import action
+from sketchfit.ui.canvas.board import Board
 from sketchfit.ui.canvas.footer import Footer
 from sketchfit.ui.canvas.legend import Legend
 from sketchfit.ui.canvas.show_menu import ShowMenu
@@ -15,7 +16,16 @@ from sketchfit.ui.canvas.surface import Canvas
 from sketchfit.ui.canvas.tools import Option, Tool
 from sketchfit.ui.canvas.value_scale import ValueScale
 from sketchfit.ui.session import Session
-from sketchfit.ui.widgets import STRETCH, column, named, plain_label, plain_tip, row, tool_button
+from sketchfit.ui.widgets import (
+    STRETCH,
+    column,
+    holding,
+    named,
+    plain_label,
+    plain_tip,
+    row,
+    tool_button,
+)
 
 _ZOOM = 1.4
 _FEW_CLASSES = 4
@@ -27,7 +37,7 @@ class CanvasPanel(QWidget):
         self.canvas = canvas = Canvas(session)
         self.legend, self.value_scale = Legend(canvas.sketch, self), ValueScale(canvas.sketch)
         self.slicer, self.footer = Slicer(canvas), Footer(session, canvas)
-        self.show_menu = ShowMenu(session, self)
+        self.show_menu, self.board = ShowMenu(session, self), Board(session, self)
         self.tool_actions = {tool: self._tool_action(tool) for tool in canvas.hand.tools}
         group = QActionGroup(self)
         for each in self.tool_actions.values():
@@ -53,6 +63,7 @@ class CanvasPanel(QWidget):
                 self, "zoom_out", "Zoom out", partial(canvas.zoom, 1 / _ZOOM), keys=keys.ZoomOut
             ),
             fit,
+            *self.board.entries.values(),
         ]
         self.menu_actions: list[QAction | None] = [
             *(*self.tool_actions.values(), None),
@@ -80,12 +91,20 @@ class CanvasPanel(QWidget):
         )
         for widget in self.legend, self.value_scale:
             strip.setStretchFactor(widget, 1)
-        layout = column(strip, canvas, self.footer, self.slicer, spacing=0, margin=2)
-        layout.setStretchFactor(canvas, 1)
+        self._strip = holding(strip)
+        top = row(self.board.tabs, self._strip)
+        top.setAlignment(self.board.tabs, Qt.AlignmentFlag.AlignLeft)
+        top.setStretchFactor(self._strip, 1)
+        figures = self.board.figures
+        layout = column(top, canvas, figures, self.footer, self.slicer, spacing=0, margin=2)
+        for plot in canvas, figures:
+            layout.setStretchFactor(plot, 1)
         self.setLayout(layout)
         self.setFocusProxy(canvas)
         canvas.plane_changed.connect(self._arrange)
-        self._arrange()
+        self.board.changed.connect(self._cover)
+        self.board.show_tab()
+        self._cover()
 
     def set_presenting(self, presenting: bool) -> None:
         """Leave the tools, the legend and the plot. Whatever is hidden still has its key."""
@@ -104,6 +123,15 @@ class CanvasPanel(QWidget):
         self.canvas.setFocus()
 
     @Slot()
+    def _cover(self) -> None:
+        covering = self.board.covering
+        self.board.figures.setVisible(covering)
+        self.canvas.set_covered(covering)
+        for widget in self._strip, self.footer:
+            widget.setVisible(not covering)
+        self._arrange()
+
+    @Slot()
     def _arrange(self) -> None:
         hand, data, plane = self.canvas.hand, self.canvas.sketch.data, self.canvas.sketch.plane
         for tool, each in self.tool_actions.items():
@@ -119,7 +147,7 @@ class CanvasPanel(QWidget):
         by_colour = data.classes is None and not plane.shows_value(data)
         self.value_scale.setVisible(by_colour)
         self.legend.setVisible(not by_colour)
-        self.slicer.setVisible(plane.is_slice)
+        self.slicer.setVisible(plane.is_slice and not self.board.covering)
         for widget in self._extras:
             widget.setVisible(not self._presenting)
         # An empty page keeps the legend still as tools change, unless the legend needs the room.

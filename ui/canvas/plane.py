@@ -17,6 +17,8 @@ Range = tuple[float, float]
 Rows = Ints | slice
 
 _SAMPLE = 5000  # rows enough to find a typical value
+_MARGIN = 0.07  # of the points' extent, on each side
+_HEADROOM = 0.14  # on the target's axis, since a fit overshoots: by 9% beside a jump
 _EDGE = 7.0  # a point with a missing value stands this many pixels inside the plot's edge
 
 
@@ -51,9 +53,9 @@ class Plane:
         across, *up = (data.features[j] for j in self.columns)
         return across, up[0] if up else Feature("probability" if data.classes else data.target)
 
-    def viewport(self, lens: "Lens") -> Viewport:
+    def viewport(self, lens: "Lens", covered: bool = False) -> Viewport:
         width, height = map(round, lens.size)
-        return Viewport(self.columns, lens.across, lens.up, self.held, (width, height))
+        return Viewport(self.columns, lens.across, lens.up, self.held, (width, height), covered)
 
     def places(self, data: Dataset, rows: Rows = slice(None)) -> tuple[Floats, Floats]:
         """Across and up, in the user's units: where the views put their marks, too."""
@@ -69,7 +71,8 @@ class Plane:
 
     def bounds(self, data: Dataset) -> tuple[Range, Range]:
         """Room for every point."""
-        across, up = map(_bounds, self.axes(data), self.places(data))
+        margins = _MARGIN, _HEADROOM if self.shows_value(data) else _MARGIN
+        across, up = map(_bounds, self.axes(data), self.places(data), margins)
         return across, (-0.1, 1.1) if len(self.columns) == 1 and data.classes else up
 
 
@@ -117,10 +120,10 @@ def extent(values: Floats) -> Range:
     return max(low, -1e149), min(float(np.fmax.reduce(values)), 1e149)
 
 
-def _bounds(feature: Feature, values: Floats) -> Range:
+def _bounds(feature: Feature, values: Floats, margin: float) -> Range:
     if feature.levels:
         return -0.5, len(feature.levels) - 0.5
-    return span_of(np.array(extent(values)), 0.07)
+    return span_of(np.array(extent(values)), margin)
 
 
 def _typical(features: tuple[Feature, ...], x: Floats) -> Floats:

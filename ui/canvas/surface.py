@@ -46,6 +46,7 @@ class Canvas(Chart):
         self.hinting = True
         self.layers: dict[str, tuple[MarkLayer, Figure | None]] = {}
         self._subject = self._subject_now()
+        self._covered = False
         self._fitted = True  # until the user pans or zooms
         box.addItem(self.points, ignoreBounds=True)
         box.disableAutoRange()
@@ -72,6 +73,12 @@ class Canvas(Chart):
             self.fit()
         self._look_again()
         self.plane_changed.emit()
+
+    def set_covered(self, covered: bool) -> None:
+        """While something else takes its place, nothing is worked out for it."""
+        self._covered = covered
+        self.setVisible(not covered)
+        self._look_again()
 
     def fit(self) -> None:
         data, plane = self.sketch.data, self.sketch.plane
@@ -267,7 +274,7 @@ class Canvas(Chart):
         sides = self.axes, sketch.plane.axes(sketch.data), (lens.across, lens.up), lens.size
         for axis, feature, span, pixels in zip(*sides, strict=True):
             mark_axis(axis, feature, span, pixels)
-        self._session.set_viewport(sketch.plane.viewport(lens))
+        self._session.set_viewport(sketch.plane.viewport(lens, self._covered))
         self._show_points()
 
     def _show_points(self) -> None:

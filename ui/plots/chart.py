@@ -1,11 +1,15 @@
 """The base of every plot: the theme's axes, fonts and grid, and labels that stay plain text."""
 
 import html
+import math
 
+import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QFrame
 
+from sketchfit.engine.marks import Span
+from sketchfit.engine.views.drawing import number
 from sketchfit.ui.theme import theme
 
 import pyqtgraph as pg  # isort: skip  # after PySide6, so that it takes that binding
@@ -59,3 +63,23 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         # Fixed sizes, so that the plot does not shift as its numbers change.
         self.axes[0].setHeight(line + 4 + line * bool(self._labels[0]))
         self.axes[1].setWidth(2.6 * line + line * bool(self._labels[1]))
+
+
+def log_ticks(span: Span) -> list[tuple[float, str]]:
+    """For an axis whose places are powers of ten."""
+    low, high = span
+    if high - low < 0.8:
+        return [(math.log10(v), number(v, 3)) for v in np.linspace(10**low, 10**high, 5)[1:-1]]
+    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int((high - low) / 6))
+    steps = (1, 2, 5) if high - low < 2.5 else (1,)
+    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+    return [
+        (
+            power + math.log10(step),
+            f"{step * 10.0**power:g}"
+            if -3 < power < 5
+            else f"{step}×" * (step > 1) + f"10{str(power).translate(raised)}",
+        )
+        for power in powers
+        for step in steps
+    ]

@@ -5,7 +5,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from sketchfit.engine.experiments.pins import comparison
-from sketchfit.engine.marks import Series
+from sketchfit.engine.marks import Colour, Series
+from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.ui.actions import action
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
@@ -64,11 +65,13 @@ class CompareTab(QWidget):
     @Slot()
     def _fill(self) -> None:
         frame = self.session.frame
+        runs: list[tuple[str, Colour, Snapshot]]
         runs = [(pin.name, Series(pin.colour), pin.snapshot) for pin in frame.pins]
-        rows = [("Now", "train", frame.scored), *runs] if frame.scored else [*runs]
-        columns = {"Run": [name for name, _, _ in rows]}
-        columns |= comparison([snapshot for _, _, snapshot in rows]) if rows else {}
-        self.table.setRowCount(len(rows))
+        if frame.scored:
+            runs.insert(0, ("Now", "train", frame.scored))
+        columns = {"Run": [name for name, _, _ in runs]}
+        columns |= comparison([snapshot for _, _, snapshot in runs]) if runs else {}
+        self.table.setRowCount(len(runs))
         self.table.setColumnCount(len(columns))
         self.table.setHorizontalHeaderLabels(list(columns))
         for j, cells in enumerate(columns.values()):
@@ -76,7 +79,7 @@ class CompareTab(QWidget):
                 item = QTableWidgetItem(text)
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 if j == 0:
-                    item.setForeground(theme().colour(rows[i][1]))
+                    item.setForeground(theme().colour(runs[i][1]))
                 self.table.setItem(i, j, item)
         self.hint.setVisible(not frame.pins)
 

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from sketchfit.engine.experiments.pins import headline_text
 from sketchfit.engine.frames import Frame
-from sketchfit.engine.marks import Colour, Curves, Series
+from sketchfit.engine.marks import Colour, Curves, Labels, Series
 from sketchfit.engine.typedefs import Floats
+from sketchfit.engine.views.catalogue import LOG_COST
+from sketchfit.engine.views.drawing import strokes
 from sketchfit.ui.actions import action
-from sketchfit.ui.plots.chart import Chart
+from sketchfit.ui.plots.chart import Chart, log_ticks
 from sketchfit.ui.plots.renderers import MarkLayer
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
@@ -36,29 +38,36 @@ class CostChart(Chart):
 
     def set_log(self, log: bool) -> None:
         self.log, self._y_range = log, (math.nan, math.nan)
-        self.axes[1].setLogMode(log)
 
     def show_frame(self, frame: Frame, pointer: int | None) -> None:
         # Another model's cost, such as an SVM's beside a log loss, would mean nothing here.
         name = frame.snapshot.learner.cost_name if frame.snapshot else None
         pins = [pin for pin in frame.pins if pin.snapshot.learner.cost_name == name]
-        curves = [self._curve(pin.history, _TRAIN, Series(pin.colour), dashed=True) for pin in pins]
-        curves += [self._curve(frame.history, _TEST, "test")]
-        curves += [self._curve(frame.history, _TRAIN, "train")]
+        runs = [pin.history for pin in pins] + [frame.history]
+        *pinned, history = map(self._heights, runs)
+        curves = [
+            Curves(rows[:, _STEP], rows[:, _TRAIN], Series(pin.colour), 1.5, dashed=True)
+            for pin, rows in zip(pins, pinned, strict=True)
+        ]
+        curves += [Curves(history[:, _STEP], history[:, _TEST], "test")]
+        curves += [Curves(history[:, _STEP], history[:, _TRAIN], "train")]
         floor = frame.figures.get("floor")
-        if floor and floor.level is not None:
-            level = np.array([[0, floor.level], [1e15, floor.level]])
-            curves.insert(0, self._curve(level, _TRAIN, "truth", dashed=True, width=1))
+        least = np.array([floor.level] if floor and floor.level is not None else [])
+        if self.log:
+            # A perfect fit's floor is only rounding error, and would squash the curves.
+            least = _logarithm(least)
+            least = least[least > np.fmin.reduce(history[:, _TRAIN], initial=np.inf) - 3]
         last = max([frame.newest_step, *(pin.snapshot.step for pin in pins)])
-        self._fit(last, np.concatenate([curve.y for curve in curves]), frame.running)
-        if floor and floor.level is not None:
-            curves[0].x[1] = self._x_end
+        self._fit(last, np.concatenate([least, *(curve.y for curve in curves)]), frame.running)
+        ruled = Curves(*strokes(0, self._x_end, least, least), "truth", 1, dashed=True)
+        self.set_labels("", "above its lowest" * (self.log and _is_negative(frame.history)))
 
         low, high = self._y_range
         edits = _uprights([step for step, _ in frame.changes], low, high, "muted", dashed=True)
         shown = frame.snapshot.step if frame.snapshot and frame.in_past else None
         now = _uprights([step for step in (shown, pointer) if step is not None], low, high, "ink")
-        self.marks.show((edits, *curves, now))
+        key = Labels(ruled.x[1::3], least, ["least possible"] * len(least), "truth", (1, 1.15))
+        self.marks.show((edits, ruled, *curves, now, key))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointed.emit(self._step_at(event.position()))
@@ -78,13 +87,14 @@ class CostChart(Chart):
         point = self.view_box.mapSceneToView(self.mapToScene(position.toPoint()))
         return max(0, round(float(point.x())))
 
-    def _curve(
-        self, history: Floats, side: int, colour: Colour, dashed: bool = False, width: float = 2
-    ) -> Curves:
-        y = history[:, side]
-        if self.log:
-            y = np.log10(np.where(y > 0, y, np.nan))
-        return Curves(history[:, _STEP].copy(), y, colour, 1.5 if dashed else width, dashed)
+    def _heights(self, history: Floats) -> Floats:
+        """A cost below 0, as an SVM's is, has no logarithm. What is left of its fall has one."""
+        if not self.log:
+            return history
+        costs = history[:, _TRAIN:]
+        if _is_negative(history):
+            costs = costs - np.nanmin(history[:, _TRAIN])
+        return np.column_stack([history[:, _STEP], _logarithm(costs)])
 
     def _fit(self, last_step: int, values: Floats, running: bool) -> None:
         """The axes move in jumps, and seldom, so that the eye can follow the curve."""
@@ -104,13 +114,22 @@ class CostChart(Chart):
             below = 0.25 if low < 0 and not self.log else 0.02
             self._y_range = low - below * span, low + 1.08 * span
             self.view_box.setYRange(*self._y_range, padding=0)
+            self.axes[1].setTicks([log_ticks(self._y_range)] if self.log else None)
+
+
+def _is_negative(history: Floats) -> bool:
+    return bool((history[:, _TRAIN] < 0).any())
+
+
+def _logarithm(costs: Floats) -> Floats:
+    return np.log10(np.where(costs > 0, costs, np.nan))
 
 
 def _uprights(
     steps: list[int], low: float, high: float, colour: Colour, dashed: bool = False
 ) -> Curves:
-    x = np.repeat(np.array(steps[:: 1 + len(steps) // 40], float), 3)
-    return Curves(x, np.resize([low, high, np.nan], len(x)), colour, 1, dashed)
+    x = steps[:: 1 + len(steps) // 40]
+    return Curves(*strokes(x, x, low, high), colour, 1, dashed)
 
 
 class CostPanel(QFrame):
@@ -120,14 +139,9 @@ class CostPanel(QFrame):
         self._pointer: int | None = None
         self.setProperty("role", "card")
         self.log_scale = action(
-            *(
-                self,
-                "log_cost",
-                "Lo&g scale for the cost",
-                self._set_log,
-                "math-log",
-                "Ctrl+Shift+L",
-            ),
+            *(self, "log_cost", "Lo&g scale for the cost", self._set_log),
+            icon="math-log",
+            keys="Ctrl+Shift+L",
             checkable=True,
         )
         self.chart = named(CostChart(), "cost_plot", "Cost at each step")
@@ -142,7 +156,9 @@ class CostPanel(QFrame):
             for side in ("train", "test")
         ]
         self.test_key = plain_label("━ test", role="test")
-        grid = QGridLayout(horizontalSpacing=10, verticalSpacing=0)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(0)
         keys = (None, plain_label("━ train", role="train"), self.test_key)
         for i, widgets in enumerate(([self.title, self.score_name], *self.figures)):
             for j, widget in enumerate((keys[i], *widgets)):
@@ -158,12 +174,24 @@ class CostPanel(QFrame):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         session.framed.connect(self._refresh)
+        session.document.opened.connect(self._make_linear)
+        session.views_asked.connect(self._open_with)
         theme().changed.connect(self._refresh)
         self._refresh()
 
     def _set_log(self, log: bool) -> None:
         self.chart.set_log(log)
+        self.session.show_view(LOG_COST, log)  # so that a project remembers it
         self._refresh()
+
+    @Slot(tuple)
+    def _open_with(self, keys: tuple[str, ...]) -> None:
+        if LOG_COST in keys:
+            self.log_scale.setChecked(True)
+
+    @Slot()
+    def _make_linear(self) -> None:
+        self.log_scale.setChecked(False)
 
     @Slot(object)
     def _point(self, step: int | None) -> None:

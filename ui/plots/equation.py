@@ -11,7 +11,7 @@ from sketchfit.engine.experiments.lab import Lab
 from sketchfit.engine.export.equation import equation_latex, equation_lines
 from sketchfit.engine.frames import Frame
 from sketchfit.engine.marks import Formula
-from sketchfit.engine.views.parameters import tidied
+from sketchfit.engine.views.rounding import tidied
 from sketchfit.ui.actions import action
 from sketchfit.ui.plots.typeset import typeset
 from sketchfit.ui.session import Session

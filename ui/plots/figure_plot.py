@@ -7,9 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView
 
-from sketchfit.engine.marks import Axis, Bars, Curves, Figure, Labels, Mark, Spot
-from sketchfit.engine.views.drawing import number
-from sketchfit.ui.plots.chart import Chart
+from sketchfit.engine.marks import Bars, Curves, Figure, Labels, Mark, Spot
+from sketchfit.ui.plots.chart import Chart, log_ticks
 from sketchfit.ui.plots.renderers import MarkLayer
 from sketchfit.ui.widgets import plain_tip
 
@@ -71,7 +70,7 @@ class FigurePlot(Chart):
             return
         self.set_labels(axes[0].label, axes[1].label)
         for item, axis in zip(self.axes, axes, strict=True):
-            ticks = _log_ticks(axis) if axis.log else axis.ticks
+            ticks = log_ticks(axis.span) if axis.log else axis.ticks
             item.setTicks(None if ticks is None else [list(ticks)])
         if all(abs(end) < 1e200 for axis in axes for end in axis.span):
             self.view_box.setRange(xRange=axes[0].span, yRange=axes[1].span, padding=0)
@@ -141,22 +140,3 @@ def _share(box: tuple[float, ...], place: tuple[float, float]) -> tuple[float, f
     """How far across and along a box a place is, from 0 to 1, and whether it is inside."""
     x, y = (place[0] - box[0]) / (box[1] - box[0]), (place[1] - box[2]) / (box[3] - box[2])
     return min(max(x, 0), 1), min(max(y, 0), 1), 0 <= x <= 1 and 0 <= y <= 1
-
-
-def _log_ticks(axis: Axis) -> list[tuple[float, str]] | None:
-    low, high = axis.span
-    if high - low < 0.8:
-        return [(math.log10(v), number(v, 3)) for v in np.linspace(10**low, 10**high, 5)[1:-1]]
-    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int((high - low) / 6))
-    steps = (1, 2, 5) if high - low < 2.5 else (1,)
-    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-    return [
-        (
-            power + math.log10(step),
-            f"{step * 10.0**power:g}"
-            if -3 < power < 5
-            else f"{step}×" * (step > 1) + f"10{str(power).translate(raised)}",
-        )
-        for power in powers
-        for step in steps
-    ]

@@ -21,21 +21,23 @@ from sketchfit.ui.theme import theme
 from sketchfit.ui.widgets import column, holding, named, plain_label, row
 
 _MOST_CHOICES = 2
+_WIDEST_CHOICE = 300  # pixels
 _MOST_PAD_POINTS = 600
+_NO_MODEL = "There is no model to look into yet."
 
 
 class FigureView(QWidget):
     """It asks for its view only while it can be seen."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, name: str = "view", spoken: str = "Side view") -> None:
         super().__init__()
         self.session = session
         self.view: View | None = None
         self.figure: Figure | None = None
         self._asked: str | None = None
         self._previewed: str | None = None
-        self.plot, self.legend = named(FigurePlot(), "view_plot", "Side view"), Legend()
-        self.page = named(Page(), "view_page", "Side view")
+        self.plot, self.legend = named(FigurePlot(), f"{name}_plot", spoken), Legend()
+        self.page = named(Page(), f"{name}_page", spoken)
         self.message = plain_label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(16)
@@ -48,18 +50,20 @@ class FigureView(QWidget):
         choices.setContentsMargins(6, 0, 4, 0)
         for place in range(_MOST_CHOICES):
             label, box = plain_label(role="muted"), editors.Choice()
-            box.setObjectName(f"view_choice_{place}")
+            box.setObjectName(f"{name}_choice_{place}")
+            box.setMaximumWidth(_WIDEST_CHOICE)
             box.activated.connect(partial(self._chosen, place))
             choices.addWidget(label)
             choices.addWidget(box, 1)
             self.lists.append((label, box))
+        choices.addStretch()
         self._choices: tuple[Choice, ...] = ()
         self._choice_row = holding(choices)
         self._choice_row.hide()
         layout = column(self._choice_row, self.stack, self.legend, spacing=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self.copy = action(self.page, "copy_view", "&Copy the numbers", self._copy)
+        self.copy = action(self.page, f"copy_{name}", "&Copy the numbers", self._copy)
         self.copy.setEnabled(False)
         self.page.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
@@ -130,6 +134,8 @@ class FigureView(QWidget):
         figure = frame.figures.get(self.view.key) if self.view else None
         if figure is not self.figure:
             self._show(figure)
+        if figure is None:
+            self.message.setText(_NO_MODEL if frame.message and not frame.snapshot else "")
 
     def _show(self, figure: Figure | None) -> None:
         self.figure, figure = figure, figure or Figure()

@@ -160,8 +160,9 @@ class Inspector(QWidget):
 
     @Slot(object)
     def _take(self, frame: Frame) -> None:
-        # With no model for the moment, the tabs stay as they were.
-        if frame.snapshot and (keys := {view.key for view in frame.views}) != self._applying:
+        keys = {view.key for view in frame.views} or {_FIRST}
+        # Between one model and the next the tabs stay as they were, or they would flicker.
+        if (frame.snapshot or frame.message) and keys != self._applying:
             self._applying = keys
             self._refresh()
 

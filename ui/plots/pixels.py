@@ -41,8 +41,8 @@ class Pixels:
     def segments(self, x: Floats, y: Floats) -> Floats:
         """[segments, 4]: the parts of a broken line that are on the plot."""
         points = self.points(x, y)
-        segments: Floats = np.hstack([points[:-1], points[1:]])
-        segments = segments[~np.isnan(segments.sum(axis=1))]
+        pairs = np.hstack([points[:-1], points[1:]])
+        segments: Floats = pairs[~np.isnan(pairs.sum(axis=1))]
         start, end = segments[:, :2], segments[:, 2:]
         if not np.any((points < -_MARGIN) | (points > np.add(self.size, _MARGIN))):
             return segments
@@ -50,9 +50,9 @@ class Pixels:
         edges = (-_MARGIN - start) / along, (np.add(self.size, _MARGIN) - start) / along
         enters = np.minimum(*edges).max(axis=1, initial=0, keepdims=True)
         leaves = np.maximum(*edges).min(axis=1, initial=1, keepdims=True)
-        segments = np.hstack([start + enters * along, start + leaves * along])
-        segments = segments[(enters < leaves)[:, 0]]
-        return segments
+        cut = np.hstack([start + enters * along, start + leaves * along])
+        visible: Floats = cut[(enters < leaves)[:, 0]]
+        return visible
 
 
 def merged(segments: Floats) -> Floats:

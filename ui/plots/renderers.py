@@ -28,6 +28,7 @@ _IN_FRONT = 1000  # added to a layer's z, which puts a mark over the data's poin
 # In pixels. A whole path has the best joints, but a long one is thirty times slower than its parts.
 _LONGEST_PATH = 2500
 _LARGEST_DOT = 500
+_COMPASS = (1, 0), (0, 1), (-1, 0), (0, -1)
 
 
 def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
@@ -64,13 +65,14 @@ def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
 def _symbol(painter: QPainter, symbol: str, size: float, rgba: int, halo: int) -> None:
     """At the origin."""
     colour, r = QColor.fromRgba(rgba), size / 2
-    if symbol in ("cross", "plus"):
-        painter.rotate(45 * (symbol == "cross"))
-        width = min(1.8, 0.5 + size / 9)
+    if symbol in ("cross", "open cross", "plus"):
+        painter.rotate(45 * (symbol != "plus"))
+        width, gap = min(1.8, 0.5 + size / 9), 0.58 * r * (symbol == "open cross")
+        arms = [QLineF(gap * x, gap * y, r * x, r * y) for x, y in _COMPASS]
         for pen in QPen(QColor.fromRgba(halo), 1.9 * width), QPen(colour, width):
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.setPen(pen)
-            painter.drawLines([QLineF(-r, 0, r, 0), QLineF(0, -r, 0, r)])
+            painter.drawLines(arms)
     else:
         painter.setPen(Qt.PenStyle.NoPen if symbol == "dot" else QPen(colour, 1.3))
         painter.setBrush(colour if symbol == "dot" else Qt.BrushStyle.NoBrush)
@@ -171,7 +173,7 @@ def _labels(painter: QPainter, mark: Labels, pixels: Pixels) -> None:
     metrics, points = painter.fontMetrics(), pixels.points(mark.x, mark.y)
     seen = np.all(points == pixels.near(points), axis=1)
     for (x, y), text, shown in zip(points.tolist(), mark.texts, seen, strict=True):
-        if shown:
+        if shown and text:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(mark.room))
             left = x - mark.anchor[0] * metrics.horizontalAdvance(text)
             top = y - mark.anchor[1] * metrics.height()
