@@ -15,6 +15,7 @@ import numpy as np
 
 from sketchfit.engine.readers.database import connect, file_literal, literal
 from sketchfit.engine.readers.dialect import SPACES
+from sketchfit.engine.readers.rows import RULES
 from sketchfit.engine.typedefs import Floats
 
 # For each column: its plain numbers, and the text of each cell that is not one.
@@ -80,7 +81,9 @@ class _Parser:
         finally:
             with suppress(OSError):  # on Windows a virus scanner may still have it open
                 file.unlink()
-        return block, columns if len(columns[0][0]) == lines else None
+        first_texts = "".join("".join(texts) for _, texts in columns[:2])
+        ruled = any(rule in first_texts for rule in RULES)
+        return block, columns if len(columns[0][0]) == lines and not ruled else None
 
     def _columns(self, file: Path, guarded: bool, with_text: frozenset[int]) -> Parsed:
         """Text is slow to fetch, so it is asked for only in columns that are known to have some."""

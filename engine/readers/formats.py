@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from sketchfit.engine.data.cells import quoted
 from sketchfit.engine.data.table import ReadingOptions, Table
@@ -42,7 +43,10 @@ def read_table(
 
     `sheet` is a name, or a number from 1. `skip_rows` counts the lines above the header."""
     path = Path(path)
-    options = _options(sheet, encoding, delimiter, decimal, header, skip_rows, day_first)
+    sheet = None if sheet is None else str(sheet)
+    options = _checked(
+        ReadingOptions(sheet, encoding, delimiter, decimal, header, skip_rows, day_first)
+    )
     progress = progress or unwatched
     with _errors_naming(path.name or str(path)):
         table = _read_file(path, options, progress)
@@ -50,47 +54,27 @@ def read_table(
     return replace(table, sources=(path.absolute(),))
 
 
-def read_pasted(
-    text: str,
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    skip_rows: int | None = None,
-    day_first: bool | None = None,
-    progress: Progress | None = None,
-) -> Table:
-    """The table in text from the clipboard, to which `sheet` and `encoding` make no difference."""
-    options = _options(None, None, delimiter, decimal, header, skip_rows, day_first)
+def read_pasted(text: str, *, progress: Progress | None = None, **options: Any) -> Table:
+    """The table in text from the clipboard. `options` are those of `read_table`."""
+    checked = _checked(replace(ReadingOptions(**options), sheet=None, encoding=None))
     progress = progress or unwatched
-    table = _read_text(pasted_text(text, progress), options)
+    table = _read_text(pasted_text(text, progress), checked)
     progress(1.0)
     return table
 
 
-def _options(
-    sheet: str | int | None,
-    encoding: str | None,
-    delimiter: str | None,
-    decimal: str | None,
-    header: bool | None,
-    skip_rows: int | None,
-    day_first: bool | None,
-) -> ReadingOptions:
-    if delimiter is not None:
+def _checked(options: ReadingOptions) -> ReadingOptions:
+    if (delimiter := options.delimiter) is not None:
         delimiter = DELIMITER_NAMES.get(delimiter.lower(), delimiter)
         if len(delimiter) != 1 or delimiter in '"\r\n':
             raise InputError(
                 f"--delimiter is tab, space or one character but a quote, not {delimiter!r}."
             )
-    if decimal not in (None, ".", ","):
-        raise InputError(f"--decimal is a point or a comma, not {quoted(str(decimal))}.")
-    if skip_rows is not None and skip_rows < 0:
-        raise InputError(f"--skip-rows is 0 or more, not {skip_rows}.")
-    sheet = None if sheet is None else str(sheet)
-    return ReadingOptions(sheet, encoding, delimiter, decimal, header, skip_rows, day_first)
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal is a point or a comma, not {quoted(str(options.decimal))}.")
+    if (options.skip_rows or 0) < 0:
+        raise InputError(f"--skip-rows is 0 or more, not {options.skip_rows}.")
+    return replace(options, delimiter=delimiter)
 
 
 @contextmanager

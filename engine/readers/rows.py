@@ -8,6 +8,7 @@ from sketchfit.engine.readers.dates import parse_date
 from sketchfit.engine.readers.grid import Cell
 from sketchfit.engine.readers.numbers import is_missing_number, parse_number
 
+RULES = ("---", "===", ":--")  # how a line drawn across a table begins
 _COMMENT = re.compile(r"\s*(?:(?:#+|//)(?:\s(?!of )|$)|%+$)")
 
 
@@ -40,7 +41,7 @@ def is_comment(cells: list[Cell], width: int) -> bool:
     """`#FF0000`, `# of rooms` and `% fat` may begin a row; `# see below` does not."""
     first = cells[0] if cells else ""
     start = cells[1] if first == "" and len(cells) > 1 else first  # Markdown begins with a bar
-    if isinstance(start, str) and start.startswith(("---", "===", ":--")):  # a rule under a header
+    if isinstance(start, str) and start.startswith(RULES):
         return not "".join(map(str, cells)).strip("-=+: ")
     if not isinstance(first, str) or not first.lstrip().startswith(("#", "%", "//")):
         return False

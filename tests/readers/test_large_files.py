@@ -39,6 +39,7 @@ def write(folder, changes=(), delimiter=",", name="big.csv"):
         ('1, 2, "b"', ["1", "2", "b"]),
         ('1,2,"two\nlines"', ["1", "2", "two lines"]),
         ("# aside\n\n,,\n1,2,a", ["1", "2", "a"]),
+        ("---,---,---\n1,2,a", ["1", "2", "a"]),
         ("x,n,kind\n1,2,a", ["1", "2", "a"]),
     ],
 )

@@ -58,7 +58,7 @@ def test_the_step_shown_is_previewed_copied_and_saved(window, settle, show, save
     window.session.seek(2)
     shown = settle(window.session).snapshot
     dialog = show("JSON")
-    assert dialog.step.text() == "Step 2"
+    assert dialog.step.text() == "Step 2 (training has not finished)"
     assert "difference from the model on screen: 0 in any probability" in dialog.verdict.text()
     dialog.copy.click()
     assert QApplication.clipboard().text() == dialog.page.preview.toPlainText()

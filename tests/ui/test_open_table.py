@@ -2,8 +2,8 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QProgressDialog, QPushButton, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QListView, QMessageBox, QProgressDialog, QPushButton, QWidget
 from reference import reference_file
 
 from sketchfit.engine import readers
@@ -94,6 +94,27 @@ def test_columns_are_chosen_again_and_the_model_follows_the_task(opener, session
     ready().accept()
     assert (document.data.feature_names, document.data.task) == (["height"], "regression")
     assert (document.model.name, document.data.held_out.sum()) == ("linear", 2)
+
+
+def test_dropping_a_feature_keeps_the_settings(opener, session, ready):
+    opener.paste(PETS)
+    assert ready().summary.text() == "Predict “<b>pet” (2 classes) from 2 features, on 5 rows."
+    ready().accept()
+    session.document.set_model(tuned := MODELS["svm"](C=30, task="classification"), "Tune")
+    opener.choose_columns()
+    untick(ready(), 1)
+    ready().accept()
+    assert (session.document.data.feature_names, session.document.model) == (["weight"], tuned)
+
+
+@pytest.mark.parametrize("across", [10, 60], ids=["box", "name"])
+def test_a_click_anywhere_on_a_feature_ticks_it(opener, ready, qtbot, across):
+    opener.paste(PETS)
+    view = ready().findChild(QListView, "features")
+    for place, features in (0, ["height"]), (2, ["height"]), (0, ["weight", "height"]):
+        spot = QPoint(across, view.visualRect(view.model().index(place)).center().y())
+        qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        assert ready().dataset.feature_names == features
 
 
 def test_an_impossible_choice_is_explained_and_cannot_be_opened(opener, session, ready):

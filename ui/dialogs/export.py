@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QStackedWidget
 
 from sketchfit.engine.export.formats import FORMATS
+from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.ui.dialogs.export_pages import ModelPage, Page, PredictionsPage
 from sketchfit.ui.dialogs.export_pictures import PicturePage
 from sketchfit.ui.files import Files
@@ -80,9 +81,7 @@ class ExportDialog(QDialog):
         self._stack.setCurrentWidget(self.page)
         self._heading.setText(self.page.title)
         self._about.setText(self.page.about)
-        shown = self._shown
-        step = f"Step {shown.step:,}" + " (not yet trained)" * (not shown.step) if shown else ""
-        self.step.setText(step)
+        self.step.setText(_caption(self._shown) if self._shown else "")
         self.page.refresh()
 
     @Slot()
@@ -119,3 +118,9 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         if self.page.save():
             self.accept()
+
+
+def _caption(shown: Snapshot) -> str:
+    """Half-trained coefficients look just like final ones."""
+    warning = " (training has not finished)" if shown.step else " (not yet trained)"
+    return f"Step {shown.step:,}" + warning * (shown.status == "running")

@@ -197,8 +197,9 @@ class PredictionsPage(FilePage):
         return partial(_predictions, self.source, available and self.probabilities.isChecked())
 
     def save(self) -> bool:
-        content = self._content
-        if path := self._ask_path("predictions", self.source):
+        content, source = self._content, self.source
+        what = f"predictions for {source.stem}" if source else "predictions"
+        if path := self._ask_path(what, source):
             self.files.write(path, lambda progress: write_file(path, content))
         return path is not None
 

@@ -37,10 +37,7 @@ class TableOpener(QObject):
         self._read(Reading(path.name, partial(_read_file, path)), path)
 
     def paste(self, text: str) -> None:
-        if text.strip():
-            self._read(Reading("the pasted table", partial(_read_text, text)), None)
-        else:
-            self._session.notice.emit("There is no text to paste. Copy cells from a table first.")
+        self._read(Reading("the pasted table", partial(_read_text, text)), None)
 
     def choose_columns(self) -> None:
         work = self._session.document.work
@@ -88,7 +85,9 @@ class TableOpener(QObject):
             return
         kinds = models_for(data.task)
         kind = type(before.model) if type(before.model) in kinds else kinds[0]
-        work = Work(data, watchable(kind, data.task), table=table, source=path)
+        same_problem = again and (data.target, data.task) == (before.data.target, before.data.task)
+        model = before.model if same_problem else watchable(kind, data.task)
+        work = Work(data, model, table=table, source=path)
         self._history[table] = dialog.reading, dialog.missing.currentData()
         name = "Choose columns" if again else f"Open {dialog.reading.name}"
         session.open(replace(work, lesson=before.lesson) if again else work, name)

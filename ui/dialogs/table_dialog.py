@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QListView,
     QPlainTextEdit,
     QProgressBar,
     QStackedWidget,
@@ -19,12 +19,12 @@ from PySide6.QtWidgets import (
 )
 
 from sketchfit.engine import typedefs
-from sketchfit.engine.data.cells import counted
+from sketchfit.engine.data.cells import counted, quoted
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.errors import InputError
 from sketchfit.ui.canvas.readings import shortened
 from sketchfit.ui.dialogs.reading_options import OverrideBar, reworded
-from sketchfit.ui.dialogs.table_preview import ColumnList, Preview
+from sketchfit.ui.dialogs.table_preview import ColumnList, FeatureList, Preview
 from sketchfit.ui.panels.editors import Choice
 from sketchfit.ui.tasks import RUNNING, Task
 from sketchfit.ui.widgets import STRETCH, column, heading, named, plain_label, row
@@ -93,9 +93,7 @@ class TableDialog(QDialog):
             _choice("missing", "Missing values", _MISSING),
         )
         self.columns = ColumnList(self)
-        features = named(QListView(), "features", "Features")
-        features.setUniformItemSizes(True)
-        features.setModel(self.columns)
+        features = named(FeatureList(self.columns), "features", "Features")
         self._choosing = QWidget()
         self._choosing.setFixedWidth(230)
         ticks = self._ticker("Usual", self._usual_features), self._ticker("None", set)
@@ -142,7 +140,8 @@ class TableDialog(QDialog):
             )
         )
         self.open_button.setDefault(True)
-        buttons.setStyleSheet("* { dialogbuttonbox-buttons-have-icons: 0 }")
+        for button in buttons.buttons():
+            button.setIcon(QIcon())
         self.options.setVisible(reading.read is not None)
         self._progress.hide()
         self.resize(980, 620)
@@ -300,7 +299,7 @@ def _choice(name: str, spoken: str, choices: dict[str, str]) -> Choice:
 
 
 def _summary(data: Dataset) -> str:
-    classes = (
-        f", {len(data.classes):,} class{'es' * (len(data.classes) > 1)}" if data.classes else ""
-    )
-    return f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}{classes}"
+    count = len(data.classes or ())
+    answer = f"{count:,} class{'es' * (count > 1)}" if count else "a number"
+    features, rows = counted(len(data.features), "feature"), counted(len(data), "row")
+    return f"Predict {quoted(data.target)} ({answer}) from {features}, on {rows}."

@@ -10,7 +10,10 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
     Signal,
+    Slot,
 )
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QListView
 
 from sketchfit.ui.canvas.readings import shortened
 from sketchfit.ui.theme import theme
@@ -69,6 +72,26 @@ class ColumnList(QAbstractListModel):
         self.choose(self.target, self.features | name if on else self.features - name)
         self.ticked.emit()
         return True
+
+
+class FeatureList(QListView):
+    """A click on a name ticks it, as a click on its box does."""
+
+    def __init__(self, columns: ColumnList) -> None:
+        super().__init__(uniformItemSizes=True)
+        self.setModel(columns)
+        self._columns, self._when_pressed = columns, set[str]()
+        self.clicked.connect(self._tick)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._when_pressed = self._columns.features
+        super().mousePressEvent(event)
+
+    @Slot(QModelIndex)
+    def _tick(self, index: QModelIndex) -> None:
+        if self._columns.features is self._when_pressed:  # so the click missed the box
+            on = self._columns.columns[index.row()].name in self._when_pressed
+            self._columns.setData(index, Qt.CheckState.Unchecked if on else Qt.CheckState.Checked)
 
 
 class Preview(QAbstractTableModel):
