@@ -204,11 +204,14 @@ def _oscillating(minimiser: Minimiser, state: WeightState) -> Finding | None:
     if minimiser.rule.kind != GD and rate < limit and _descent_state(state).updates < 100:
         return None  # momentum swings for a while even when all is well
     now, coming = objective.cost(state.weights), _coming(minimiser, state)
-    if max(coming) < now and coming[-1] == min(coming) < 0.8 * coming[0]:
-        return None
     typical, baseline = float(np.median(coming)), baseline_cost(objective)
+    rises = np.sum(np.diff(coming) > 0.01 * typical)
+    # One rise is a wobble, unless the cost is worse than a blind guess's. Then, at an unstable
+    # rate, even a steady fall is only part of a long swing.
+    thrashing = rises >= 2 or (typical > baseline and (rises or rate > limit))
+    if max(coming) < now and coming[-1] == min(coming) < 0.8 * coming[0] and not thrashing:
+        return None
     within_reach = trial_at(minimiser, min(rate / 10, limit / 2), state.weights)[-1]
-    thrashing = np.sum(np.diff(coming) > 0.01 * typical) >= 2
     if rate > 10 * minimiser.automatic_rule.rate and (thrashing or not objective.is_linear):
         # The weights may have been thrown too far for a short trial to return. A network's can
         # even lie still there, with every neuron where it has no slope.

@@ -5,6 +5,8 @@ For a quadratic cost with curvature H and gradient g, the best value of weight j
     wⱼ ← soft_threshold(wⱼ − gⱼ/Hⱼⱼ, l1/Hⱼⱼ)          then g ← g + H[j]·(the change in wⱼ)
 
 For least squares H = (2/m)·XᵀX + 2·l2·I, so once XᵀX is formed no step looks at the rows again.
+
+On closely correlated terms it zigzags for millions of steps, so it now and then takes a `shortcut`.
 """
 
 import math
@@ -18,6 +20,8 @@ from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.typedefs import Floats
 
 _WORK = 1e7
+SWEEPS_TO_A_SHORTCUT = 200
+_SHORTCUT_WORK = 1e9
 
 
 class Quadratic(NamedTuple):
@@ -26,6 +30,9 @@ class Quadratic(NamedTuple):
     curvature: Floats
     slope: Floats
     constant: float
+
+
+NO_ROWS = Quadratic(np.empty((0, 0)), np.empty(0), math.nan)
 
 
 class CoordinateDescent:
@@ -37,7 +44,7 @@ class CoordinateDescent:
         y = design.y - design.y_mean
         self.train = _mean_square(design.gram, design.moments(y), y, factor)
         self.train.curvature[np.diag_indices(design.terms)] += 2 * objective.l2
-        self.test = Quadratic(np.empty((0, 0)), np.empty(0), math.nan)
+        self.test = NO_ROWS
         if len(objective.test.y):
             x, y = objective.test.x - design.means, objective.test.y - design.y_mean
             self.test = _mean_square(x.T @ x, y @ x, y, factor)
@@ -49,7 +56,11 @@ class CoordinateDescent:
 
     def advance(self, state: WeightState, steps: int) -> Floats:
         design, w = self.objective.design, state.weights[1:]
-        costs = np.empty((min(steps, max(1, int(_WORK / (len(w) + 10) ** 2))), 2))
+        since = state.step % SWEEPS_TO_A_SHORTCUT
+        if state.step and not since:
+            shortcut(self.train, self.goal, w)
+        affordable = max(1, int(_WORK / (len(w) + 10) ** 2))
+        costs = np.empty((min(steps, affordable, SWEEPS_TO_A_SHORTCUT - since), 2))
         done, optimal = minimise(self.train, self.test, self.goal, w, np.empty_like(w), costs)
         state.weights[0] = design.y_mean - design.means @ w
         state.step += done
@@ -60,6 +71,30 @@ class CoordinateDescent:
 def _mean_square(gram: Floats, moments: Floats, y: Floats, factor: float) -> Quadratic:
     share = factor / len(y)
     return Quadratic(2 * share * gram, -2 * share * moments, share * float(y @ y))
+
+
+def shortcut(quadratic: Quadratic, goal: Goal, w: Floats) -> None:
+    """While no weight changes sign, l1·|w| is linear and the cost is a plain parabola.
+
+    Head for its bottom. If a weight reaches zero on the way, leave it there and aim again.
+    """
+    h, l1, work = quadratic.curvature, goal.l1 * goal.penalised, 0
+    while True:
+        free = np.flatnonzero(((w != 0) | (l1 == 0)) & (h.diagonal() > 0))
+        work += (len(free) + 100) ** 3
+        if not len(free) or work > _SHORTCUT_WORK:
+            return
+        slope = (quadratic.slope + h @ w + l1 * np.sign(w))[free]
+        # Where terms depend on each other there is no bottom; a trace of curvature makes one.
+        move = -np.linalg.solve(h[np.ix_(free, free)] + np.diag(1e-12 * h[free, free]), slope)
+        if not slope @ move < 0:
+            return
+        crosses = (l1[free] > 0) & (w[free] * (w[free] + move) < 0)
+        shares = np.divide(-w[free], move, out=np.ones(len(free)), where=crosses)
+        w[free] += shares.min() * move
+        if not crosses.any():
+            return
+        w[free[shares.argmin()]] = 0
 
 
 @compiled

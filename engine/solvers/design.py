@@ -23,6 +23,11 @@ class Spectrum:
     projected: Floats  # [rank]: Uᵀy
 
     @property
+    def rows(self) -> Floats:
+        """S·Vᵀ in the units of X. Fitting these few rows to Uᵀy is the same as fitting X to y."""
+        return (self.directions * self.norms[:, None] * self.values).T
+
+    @property
     def inverse_root(self) -> Floats:
         """V·S⁻¹ in the units of X. Times its own transpose, it is (XᵀX)⁻¹."""
         return self.directions / self.values / self.norms[:, None]

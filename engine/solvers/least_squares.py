@@ -5,8 +5,8 @@ Setting the gradient of ‖Xw − y‖² + λ‖w‖² to zero gives the normal 
     (XᵀX + λI)·w = Xᵀy            X is [rows, terms]; X and y are centred
     b = mean(y) − mean(X)·w
 
-With λ = 0 and X = U·S·Vᵀ, the answer is w = V·S⁻¹·Uᵀy. When columns depend on each other many w
-fit equally well, and the shortest is returned.
+With X = U·S·Vᵀ, the answer is w = V·S/(S² + λ)·Uᵀy. When λ = 0 and columns depend on each other,
+many w fit equally well, and the shortest is returned.
 """
 
 import numpy as np
@@ -15,6 +15,9 @@ from sketchfit.engine.solvers.design import Design
 from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.solvers.state import WeightState
 from sketchfit.engine.typedefs import Floats
+
+_LIKE_SIZES = 1e4  # the longest column over the shortest
+_MOST_TO_STACK = 2000  # terms
 
 
 class LeastSquares:
@@ -47,8 +50,12 @@ def _shortest(design: Design) -> Floats:
     w: Floats = inverse @ spectrum.projected
     if 0 < design.rank < design.terms:
         # Keep only the part of w that the rows can see; the rest is length for nothing.
-        seen, _ = np.linalg.qr(spectrum.directions * spectrum.norms[:, None])
-        w = seen @ (w @ seen)
+        seen, _ = np.linalg.qr(spectrum.rows.T)
+        short = seen @ (w @ seen)
+        # That blurs the weights of far smaller columns. Mend the fit, or else give up on length.
+        short += inverse @ (spectrum.projected - spectrum.rows @ short)
+        drift = np.linalg.norm(design.centred() @ (short - w))
+        w = short if drift <= 1e-6 * np.linalg.norm(spectrum.projected) else w
     elif design.rank and spectrum.values[0] > 10 * spectrum.values[-1]:
         # Solving again for what is left over wins back the digits that rounding took.
         leftover = design.y - design.y_mean - design.centred() @ w
@@ -57,9 +64,16 @@ def _shortest(design: Design) -> Floats:
 
 
 def _ridge(design: Design, ridge: float) -> Floats:
-    """w = V·S/(S² + λ)·Uᵀy. The spectrum is of columns of length 1, so first undo that."""
     spectrum = design.spectrum
-    rows = (spectrum.directions * spectrum.norms[:, None] * spectrum.values).T
-    left, values, right = np.linalg.svd(rows, full_matrices=False)
-    w: Floats = (values / (values**2 + ridge) * (spectrum.projected @ left)) @ right
-    return w
+    rows, norms = spectrum.rows, spectrum.norms
+    if norms.max() < _LIKE_SIZES * norms.min() or design.terms > _MOST_TO_STACK:
+        left, values, right = np.linalg.svd(rows, full_matrices=False)
+        w: Floats = (values / (values**2 + ridge) * (spectrum.projected @ left)) @ right
+        return w
+    # That SVD would lose the small columns. Ridge is also least squares with the rows √λ·I added,
+    # and that can be solved with every column made the same length.
+    stacked = np.vstack([rows, np.sqrt(ridge) * np.eye(design.terms)])
+    lengths = np.hypot(norms, np.sqrt(ridge))
+    answers = np.pad(spectrum.projected, (0, design.terms))
+    unit_weights: Floats = np.linalg.lstsq(stacked / lengths, answers, rcond=1e-15)[0]
+    return unit_weights / lengths

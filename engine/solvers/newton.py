@@ -9,13 +9,17 @@ X is measured from its mean, which changes nothing but the rounding, and the bia
 With an L1 penalty the parabola gains corners, and coordinate descent finds its bottom.
 """
 
-import math
-
 import numpy as np
 
 from sketchfit.engine.data.limits import check_memory
 from sketchfit.engine.maths.losses import LOGISTIC, SQUARED, log_probabilities
-from sketchfit.engine.solvers.coordinate import Quadratic, minimise
+from sketchfit.engine.solvers.coordinate import (
+    NO_ROWS,
+    SWEEPS_TO_A_SHORTCUT,
+    Quadratic,
+    minimise,
+    shortcut,
+)
 from sketchfit.engine.solvers.line_search import SearchState, step_along
 from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.typedefs import Floats
@@ -51,11 +55,15 @@ class Newton:
         here = state.weights * objective.goal.penalised
         gradient = (state.gradient.reshape(-1, len(back)) @ back).ravel()
         parabola = Quadratic(h, gradient - h @ here, 0.0)
-        nothing = Quadratic(np.empty((0, 0)), np.empty(0), math.nan)
-        bottom, goal = here.copy(), objective.goal
-        sweeps = np.empty((max(20, min(10_000, 10**8 // h.size)), 2))
-        goal = goal._replace(slack=goal.slack / 10)
-        minimise(parabola, nothing, goal, bottom, np.empty_like(bottom), sweeps)
+        bottom, goal = here.copy(), objective.goal._replace(slack=objective.goal.slack / 10)
+        sweeps = max(20, min(10_000, 10**8 // h.size))
+        for first in range(0, sweeps, SWEEPS_TO_A_SHORTCUT):
+            if first:
+                shortcut(parabola, goal, bottom)
+            costs = np.empty((min(sweeps - first, SWEEPS_TO_A_SHORTCUT), 2))
+            _, optimal = minimise(parabola, NO_ROWS, goal, bottom, np.empty_like(bottom), costs)
+            if optimal:
+                break
         return ((bottom - here).reshape(-1, len(back)) @ back.T).ravel()
 
 

@@ -252,3 +252,9 @@ def test_a_network_thrown_to_where_it_can_only_guess_blames_the_rate(activation,
     model = NeuralNetwork(activation=activation, rate=rate, steps=150)
     sick, _, cured = trouble(model, Recipe(shape="xor").generate(), code="oscillating")
     assert cured.costs[0] < 0.5 * sick.costs[0]
+
+
+def test_long_swings_are_oscillating_even_while_the_cost_falls():
+    model = LogisticRegression(solver="nesterov", rate=10, scale="none")
+    run = model.start(100 * MOONS.x + [500, 0], MOONS.y).advance(100)
+    assert [codes(run.advance(1).now()) for _ in range(30)] == [["oscillating"]] * 30
