@@ -95,7 +95,6 @@ class Framer:
             inputs = request.viewport, options, [pin.name for pin in pins]
             rest = _CANVAS_REST if view.place == "canvas" else _SIDE_REST
             figures[view.key] = part(view.key, partial(_drawn, view, scene), inputs, rest)
-        _ = snapshot.status
         return Frame(
             snapshot,
             running=running,
@@ -104,7 +103,7 @@ class Framer:
             history=run.history.sample(PLOTTED_POINTS),
             changes=tuple(run.changes),
             scored=part(" scored", partial(_scored, snapshot)),
-            findings=part(" findings", lambda: tuple(snapshot.findings), rest=60),
+            findings=part(" findings", lambda: tuple(snapshot.findings), snapshot.status, 60),
             chosen=snapshot.learner.chosen(snapshot.state),
             views=views,
             figures=figures,

@@ -47,7 +47,7 @@ class Dots:
     y: Floats
     colour: Colour = "ink"
     size: float | Floats = 6.0
-    symbol: Literal["dot", "ring", "box", "cross", "open cross", "plus"] = "dot"
+    symbol: Literal["dot", "ring", "collar", "box", "cross", "plus"] = "dot"
     label: str = ""
     opacity: float = 1.0
 

@@ -148,7 +148,8 @@ class Theme(QObject):
             )
         )
         for window in application.topLevelWidgets():
-            for target in (*window.findChildren(QAction), *window.findChildren(QAbstractButton)):
+            targets: list[QAction | QAbstractButton] = [*window.findChildren(QAction)]
+            for target in targets + window.findChildren(QAbstractButton):
                 if themed := target.property("themed_icon"):
                     target.setIcon(self.icon(*themed.split()))
         self.changed.emit()

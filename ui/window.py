@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._show_title)
         self.files.path_changed.connect(self._show_title)
         self.transport.pin.triggered.connect(self._show_comparison)
+        self.inspector.turned.connect(self._show_side_view)
         self.lesson.show_if_written()
         self._show_title()
         self._restore_layout()
@@ -73,7 +74,8 @@ class MainWindow(QMainWindow):
 
         centre = column(self.lesson, _card(self.canvas_panel, EquationStrip(self.session)))
         centre.setStretch(1, 1)
-        self.right = _splitter("plots", Qt.Orientation.Vertical, self.cost, _card(self.inspector))
+        self.side_view = _card(self.inspector)
+        self.right = _splitter("plots", Qt.Orientation.Vertical, self.cost, self.side_view)
         self.columns = _splitter("panes", Qt.Orientation.Horizontal, holding(centre), self.right)
         self.right.setMinimumWidth(300)
         for splitter, sizes in (self.columns, [770, 340]), (self.right, [225, 385]):
@@ -88,14 +90,13 @@ class MainWindow(QMainWindow):
 
     def set_presenting(self, presenting: bool) -> None:
         """The canvas and the cost stay; so do the menus, which lead to all the rest."""
-        for widget in (self.left, self.toolbar, self.right.widget(1)):
-            if widget:
-                widget.setVisible(not presenting)
+        for widget in (self.left, self.toolbar):
+            widget.setVisible(not presenting)
         self.middle.setContentsMargins(8 * presenting, 2, 8, 0)
         self.canvas_panel.set_presenting(presenting)
         theme().set_presenting(presenting)
-        if presenting:
-            self.session.notice.emit("Presentation mode. F5 or Escape leaves it.")
+        self._show_side_view()
+        self.session.notice.emit("Presentation mode. F5 or Escape leaves it." * presenting)
 
     def show_sweep(self) -> None:
         self.sweep.show()
@@ -144,6 +145,11 @@ class MainWindow(QMainWindow):
         for splitter in (self.columns, self.right):
             if isinstance(state := saved.value(splitter.objectName()), QByteArray):
                 splitter.restoreState(state)
+
+    @Slot()
+    def _show_side_view(self) -> None:
+        """A picture there may be what the lesson is about, so it is presented too."""
+        self.side_view.setVisible(self.inspector.shows_picture or not theme().presenting)
 
     @Slot()
     def _show_comparison(self) -> None:

@@ -51,7 +51,7 @@ _board = partial(View, place="board", applies=_when("images", "classes"))
 _ALL = (
     _canvas("fit", "Fit", "The model's regions or its curve, and those of pinned runs.",
             draw=fit.fit, applies=_when("canvas"), default=True),
-    _canvas("mistakes", "Mistakes", "A cross through each misclassified point.",
+    _canvas("mistakes", "Mistakes", "A red collar round each misclassified point.",
             draw=fit.mistakes, applies=_when("canvas", "classes"), default=True),
     _canvas("truth", "Truth", "The formula that the points were generated from.",
             draw=fit.truth, applies=_when("canvas", "truth")),

@@ -137,13 +137,13 @@ def mistakes(scene: Scene) -> Figure:
         [side.rows[beliefs(link, side.scores.T).argmax(axis=0) != side.answers] for side in sides]
     )
     shown = wrong[spread(len(wrong), _MOST_MARKED)]
-    # The cross is open in the middle, where the point shows its class. Both shrink in a crowd.
-    size = max(9, 26 / max(len(snapshot.problem.data) / 400, 1) ** 0.27)
+    # A collar leaves the point to show its class. Both shrink in a crowd.
+    size = max(6, 13 / max(len(snapshot.problem.data) / 400, 1) ** 0.27)
     opacity = 1 if len(shown) <= 150 else 0.55
     x, y = places(snapshot.problem.data, scene.canvas, shown)
-    crosses = Dots(x, y, "warning", size, "open cross", "misclassified", opacity)
+    collars = Dots(x, y, "warning", size, "collar", "misclassified", opacity)
     every_one = len(shown) == len(wrong) and all(side.whole for side in sides)
-    return Figure((crosses,), "" if every_one else "Only a sample of the mistakes is marked.")
+    return Figure((collars,), "" if every_one else "Only a sample of the mistakes is marked.")
 
 
 def truth(scene: Scene) -> Figure:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Slot
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSlider, QStackedWidget, QToolButton, QWidget
 
 from sketchfit.ui.actions import action
@@ -28,7 +28,7 @@ from sketchfit.ui.widgets import (
 )
 
 _ZOOM = 1.4
-_FEW_CLASSES = 4
+_FEW_CLASSES, _ROOMY = 4, 700
 
 
 class CanvasPanel(QWidget):
@@ -111,6 +111,9 @@ class CanvasPanel(QWidget):
         self._presenting = presenting
         self._arrange()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
     def _tool_action(self, tool: Tool) -> QAction:
         name = f"tool_{tool.name.lower()}"
         made = action(self, name, tool.name, partial(self._choose, tool), tool.icon, tool.key)
@@ -151,8 +154,8 @@ class CanvasPanel(QWidget):
         for widget in self._extras:
             widget.setVisible(not self._presenting)
         # An empty page keeps the legend still as tools change, unless the legend needs the room.
-        needed = bool(tool.options) or len(data.classes or ()) <= _FEW_CLASSES
-        self._options.setVisible(needed and not self._presenting)
+        spare = len(data.classes or ()) <= _FEW_CLASSES and self.width() >= _ROOMY
+        self._options.setVisible((bool(tool.options) or spare) and not self._presenting)
 
 
 def _options_page(tool: Tool, canvas: Canvas) -> QWidget:

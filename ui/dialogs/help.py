@@ -1,9 +1,10 @@
 """The shortcuts sheet and About."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -41,8 +42,8 @@ def show_shortcuts(window: QWidget, menus: list[QMenu]) -> None:
     for menu in menus:
         keys = {
             each.iconText(): each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            for each in menu.actions()
-            if not each.shortcut().isEmpty()
+            for each in _entries(menu)
+            if not (each.shortcut().isEmpty() or each.shortcut().toString().isdigit())
         }
         sections[menu.menuAction().iconText()] = keys
     sections["Draw"]["Choose the class"] = "1 – 9"
@@ -59,6 +60,12 @@ def show_shortcuts(window: QWidget, menus: list[QMenu]) -> None:
     for each in columns:
         each.addStretch()
     _show(window, "shortcuts", "Shortcuts", row(*columns, spacing=32))
+
+
+def _entries(menu: QMenu) -> Iterator[QAction]:
+    for entry in menu.actions():
+        inner = QMenu.menuInAction(entry)
+        yield from _entries(inner) if inner else [entry]
 
 
 def show_about(window: QWidget) -> None:

@@ -66,7 +66,7 @@ class DataPanel(QWidget):
             self.source.addItem(text, task)
         last_task = None
         for shape in declarations(Recipe)["shape"].choices:
-            if (task := Recipe(shape=shape).task) != last_task:
+            if (task := Recipe().changed(shape=shape).task) != last_task:
                 self.source.insertSeparator(self.source.count())
             self.source.addItem(shape.upper() if shape == "xor" else shape.capitalize(), shape)
             last_task = task
@@ -197,7 +197,7 @@ class DataPanel(QWidget):
     def _show_source(self, work: Work) -> None:
         """Data that is not from this list, such as a file, gets a line at its top."""
         key = work.recipe.shape if work.recipe else work.data.task
-        is_listed = work.recipe or (work.data.name == "blank" and not work.table)
+        is_listed = work.recipe or (work.data.name.partition("-")[0] == "blank" and not work.table)
         name = "" if is_listed else " ".join(work.data.name.split()) or "Your data"
         if name != self._listed:
             if self._listed:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QToolButton, QWidget
@@ -137,7 +138,7 @@ class SliderEditor(TypedEditor):
     def __init__(self, declared: Declaration) -> None:
         super().__init__(declared)
         setting = declared.setting
-        self.low, self.high = setting.slider or (0, 1)
+        self.low, self.high = map(float, setting.slider or (0, 1))
         self.exact = declared.kind == "whole" and not setting.log
         self.has_off = setting.log and setting.low == 0 and declared.kind == "number"
         self.slider = named(Slider(), f"{declared.name}_slider", setting.label)
@@ -231,5 +232,8 @@ def _as_text(value: Any, digits: int = 12) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(_as_text, value))
     if isinstance(value, float):
-        return f"{float(f'{value:.{digits}g}'):.12g}"
+        rounded = float(f"{value:.{digits}g}")
+        if 0 < abs(rounded) < 1e-3:  # its zeros would fill the field
+            return np.format_float_scientific(rounded, trim="-", exp_digits=1)
+        return f"{rounded:.12g}"
     return "" if value is None else str(value)

@@ -79,9 +79,9 @@ class StatusLine(QFrame):
         self.fix_button.setText(plain_caption(fix.label) if fix else "")
         self.more.setVisible(finding is not None and len(frame.findings) > 1)
         self.more.setText(f"{len(frame.findings) - 1} more")
-        trouble = bool(finding or frame.refused or self._notice)
-        if trouble != self.property("trouble"):
-            self.setProperty("trouble", trouble)
+        tone = "notice" if self._notice else "trouble" if finding or frame.refused else ""
+        if tone != self.property("tone"):
+            self.setProperty("tone", tone)
             self.style().polish(self)
             self.update()
 

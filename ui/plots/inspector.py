@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRect, QSize, Qt, Slot
+from PySide6.QtCore import QRect, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QAction, QActionGroup, QFontMetrics, QPalette, QResizeEvent
 from PySide6.QtWidgets import QDialog, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
@@ -85,6 +85,8 @@ class _Enlarged(QDialog):
 
 
 class Inspector(QWidget):
+    turned = Signal()  # `current` may have changed
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.figures = FigureView(session)
@@ -96,13 +98,21 @@ class Inspector(QWidget):
         self._group = QActionGroup(self)
         self._window: _Enlarged | None = None
         self.enlarge = action(
-            *(self, "enlarge", "En&large", self._set_enlarged, "arrow-expand", "F6"),
+            *(self, "enlarge", "En&large the side view", self._set_enlarged, "arrow-expand", "F6"),
             tip="Show this view in a large window of its own",
             checkable=True,
         )
         self._turns = [
-            action(self, "next_view", "&Next", partial(self._turn, 1), keys="Ctrl+PgDown"),
-            action(self, "previous_view", "&Previous", partial(self._turn, -1), keys="Ctrl+PgUp"),
+            action(
+                self, "next_view", "&Next side view", partial(self._turn, 1), keys="Ctrl+PgDown"
+            ),
+            action(
+                self,
+                "previous_view",
+                "&Previous side view",
+                partial(self._turn, -1),
+                keys="Ctrl+PgUp",
+            ),
         ]
         corner = tool_button(self.enlarge)
         corner.setIconSize(QSize(14, 14))
@@ -131,6 +141,10 @@ class Inspector(QWidget):
     @property
     def tabs(self) -> list[str]:
         return [key for key in self._entries if key in self._applying or key in self._widgets]
+
+    @property
+    def shows_picture(self) -> bool:
+        return self.current != _FIRST and self.current not in self._widgets
 
     def add_tab(self, key: str, title: str, widget: QWidget) -> None:
         self._widgets[key] = widget
@@ -175,6 +189,7 @@ class Inspector(QWidget):
         self._tabs.arrange()
         self.figures.set_view(None if self.current in self._widgets else VIEWS[self.current])
         self._pages.setCurrentWidget(self._widgets.get(self.current, self.figures))
+        self.turned.emit()
 
     def _set_enlarged(self, enlarged: bool) -> None:
         if self._window is None:

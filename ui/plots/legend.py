@@ -23,7 +23,7 @@ def paint_swatch(painter: QPainter, box: QRectF, mark: Named) -> None:
     """A sample of a mark, for a key."""
     x, y = np.array([box.left(), box.right()]), np.full(2, box.center().y())
     if isinstance(mark, Dots):
-        size = 13.0 if mark.symbol == "open cross" else 8.0
+        size = 10.0 if mark.symbol == "collar" else 8.0
         mark = replace(mark, x=x.mean(keepdims=True), y=y[:1], size=size)
     elif isinstance(mark, Curves):
         mark = replace(mark, x=x, y=y, width=min(mark.width, 4))

@@ -28,7 +28,6 @@ _IN_FRONT = 1000  # added to a layer's z, which puts a mark over the data's poin
 # In pixels. A whole path has the best joints, but a long one is thirty times slower than its parts.
 _LONGEST_PATH = 2500
 _LARGEST_DOT = 500
-_COMPASS = (1, 0), (0, 1), (-1, 0), (0, -1)
 
 
 def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
@@ -65,16 +64,16 @@ def _curves(painter: QPainter, mark: Curves, pixels: Pixels) -> None:
 def _symbol(painter: QPainter, symbol: str, size: float, rgba: int, halo: int) -> None:
     """At the origin."""
     colour, r = QColor.fromRgba(rgba), size / 2
-    if symbol in ("cross", "open cross", "plus"):
-        painter.rotate(45 * (symbol != "plus"))
-        width, gap = min(1.8, 0.5 + size / 9), 0.58 * r * (symbol == "open cross")
-        arms = [QLineF(gap * x, gap * y, r * x, r * y) for x, y in _COMPASS]
+    if symbol in ("cross", "plus"):
+        painter.rotate(45 * (symbol == "cross"))
+        width, arms = min(1.8, 0.5 + size / 9), [QLineF(-r, 0, r, 0), QLineF(0, -r, 0, r)]
         for pen in QPen(QColor.fromRgba(halo), 1.9 * width), QPen(colour, width):
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.setPen(pen)
             painter.drawLines(arms)
     else:
-        painter.setPen(Qt.PenStyle.NoPen if symbol == "dot" else QPen(colour, 1.3))
+        pen = QPen(colour, min(2.2, size / 6) if symbol == "collar" else 1.3)
+        painter.setPen(Qt.PenStyle.NoPen if symbol == "dot" else pen)
         painter.setBrush(colour if symbol == "dot" else Qt.BrushStyle.NoBrush)
         rounding = 2 if symbol == "box" else r
         painter.drawRoundedRect(QRectF(-r, -r, size, size), rounding, rounding)
