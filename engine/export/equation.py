@@ -43,14 +43,6 @@ def equation_latex(
     return lines[0] if len(lines) == 1 else rf"\begin{{array}}{{l}}{rows}\end{{array}}"
 
 
-def equation_text(
-    fitted: Fitted, digits: int | None = 4, most_terms: int | None = 8, most_lines: int = 3
-) -> str:
-    """The first lines of the equation as one line of plain text."""
-    lines = list(islice(_Equation(fitted, Notation(digits), most_terms).lines(), most_lines + 1))
-    return ";  ".join(lines[:most_lines] + ["…"] * (len(lines) > most_lines))
-
-
 def latex_document(fitted: Fitted) -> str:
     """A whole document, with every number in full."""
     equation = _Equation(fitted, Latex(), None)

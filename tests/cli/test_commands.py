@@ -254,3 +254,16 @@ def test_predict_says_what_it_skipped_and_filled(sketchfit, train, table):
         "new.csv: Skipped 1 summary row on line 5 (“Total”).",
         "Filled 1 incomplete row from the training rows.",
     ]
+
+
+@pytest.mark.parametrize("command", ["inspect p.sketchfit", "predict p.sketchfit table.csv"])
+def test_a_project_is_not_taken_for_a_damaged_table_or_model(sketchfit, command):
+    outcome = sketchfit(command)
+    assert outcome.status == 2
+    assert "p.sketchfit is a project" in outcome.err
+
+
+def test_a_formula_error_points_at_its_place(sketchfit, table):
+    outcome = sketchfit("train", table(x=[1, 2], y=[1.5, 4]), "--basis formula --formula x+q")
+    *_, formula, pointer = outcome.err.splitlines()
+    assert formula[pointer.index("^")] == "q"

@@ -12,9 +12,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sketchfit.engine import InputError, load_model
+from sketchfit.engine import InputError, load_model, read_table
+from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.export import model_file
 from sketchfit.engine.export.formats import FORMATS
+from sketchfit.engine.export.model_file import model_from_json, model_json
 from sketchfit.engine.export.schema import json_schema
 from sketchfit.engine.project import load_project
 
@@ -113,6 +115,29 @@ def test_a_version_1_project_opens_and_trains_on():
         assert run.step == expected["step"]
         np.testing.assert_allclose(run.now().predictor.scores(X), expected["scores"], rtol=1e-6)
         assert run.ended or run.advance(1).step == expected["step"] + 1
+
+
+def test_the_version_1_project_is_whole():
+    project = load_project(OLD / "project.sketchfit")
+    data = project.data
+    assert (len(data), data.classes, project.views) == (29, ("a", "b", "c"), ("network",))
+    assert (project.recipe, data.test_share) == (Recipe(), 0.2)
+    np.testing.assert_array_equal(data.x[:3], X[1:])
+    for run in (project.run, *dict(project.pins).values()):
+        assert (len(run.at(0).problem.data), len(run.data)) == (30, 29)
+        assert run.history.points[[0, -1], 0].tolist() == [0, run.step]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=list(EXPECTED["runs"]))
+def test_a_version_1_model_loses_nothing_when_saved_again(model):
+    assert json.loads(model_json(model_from_json(json.dumps(model).encode()))) == model
+
+
+def test_version_1_points_open():
+    data = read_table(OLD / "points.csv").dataset()
+    assert (data.classes, data.y.tolist()) == (("NA", "=1+1", "unused"), [0, 1, 0, 1])
+    assert data.held_out.tolist() == [False, False, False, True]
+    np.testing.assert_array_equal(data.x, X)
 
 
 def test_the_published_schema_is_current():

@@ -16,7 +16,7 @@ from sketchfit.engine import SVM, LinearRegression, LogisticRegression, NeuralNe
 from sketchfit.engine.data.cells import inert
 from sketchfit.engine.data.dataset import Dataset, Feature
 from sketchfit.engine.export.checking import difference
-from sketchfit.engine.export.equation import equation_latex, equation_lines, equation_text
+from sketchfit.engine.export.equation import equation_latex, equation_lines
 from sketchfit.engine.export.formats import FORMATS
 from sketchfit.engine.export.parameters import parameter_table, parameters_csv
 from sketchfit.engine.export.predictions import predictions_csv
@@ -78,7 +78,7 @@ def test_names_stay_text_in_a_spreadsheet(awkward):
 def test_equations_typeset_in_the_window(awkward):
     for fitted in awkward:
         assert "<svg" in ziamath.Latex(equation_latex(fitted, 3, most_terms=14, most_lines=2)).svg()
-        assert equation_text(fitted).isprintable()
+        assert "".join(equation_lines(fitted, 4, 8, latex=False)).isprintable()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
@@ -120,9 +120,10 @@ def test_the_equation_as_written_gives_the_models_predictions(settings, x):
 
 def test_equations_read_as_in_a_textbook():
     line = LinearRegression().fit([800, 1200, 1600, 2000], [170, 250, 330, 410])
-    assert (equation_text(line), equation_latex(line, 4)) == ("y = 10 + 0.2·x", r"y = 10 + 0.2\,x")
+    assert equation_lines(line, 4, latex=False) == ["y = 10 + 0.2·x"]
+    assert equation_latex(line, 4) == r"y = 10 + 0.2\,x"
     cubic = LinearRegression(degree=3).fit(YEARS, (YEARS - 2020) ** 3)
-    assert equation_text(cubic, most_terms=2) == "y = −0.125 + 0.75·(x − 2019.5) + …"
+    assert equation_lines(cubic, 4, 2, latex=False) == ["y = −0.125 + 0.75·(x − 2019.5) + …"]
 
 
 def test_the_table_holds_the_reported_coefficients(make_data):

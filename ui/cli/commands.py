@@ -149,6 +149,7 @@ def predict(model: Path, file: Path, probabilities: bool, **options: Any) -> Non
     from sketchfit.engine.export.model_file import load_model
     from sketchfit.engine.export.predictions import predictions_csv
 
+    launch.refuse_project(model)
     predictor = load_model(model).predictor
     with console.progress_bar("Reading") as progress:
         table = launch.read(file, options, progress)
@@ -274,5 +275,5 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def _refuse(message: str) -> int:
-    console.say(f"Error: {message}", error=True)
+    console.say(*f"Error: {message}".split("\n"), error=True)
     return BAD_INPUT

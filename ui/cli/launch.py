@@ -95,17 +95,24 @@ def loader(
     if file is None:
         loaded = _load_example(options, asked, watching)
         return lambda progress: _held_out(loaded, options, progress)
-    if file.suffix.lower() == EXTENSION:
-        raise InputError(f"{file.name} is a project. Open it with `sketchfit {file}`.")
     _check_settings(options.get("model"), asked, [name for name in varied if name in declared_by()])
     return lambda progress: _held_out(
         _load_file(file, options, asked, watching, progress), options, progress
     )
 
 
+def refuse_project(file: Path) -> None:
+    if file.suffix.lower() == EXTENSION:
+        raise InputError(
+            f"{file.name} is a project. Open it with `sketchfit {file}`, where its model and "
+            "points can be exported."
+        )
+
+
 def read(file: Path, options: Mapping[str, Any], progress: Progress) -> "Table":
     from sketchfit.engine.readers import read_table
 
+    refuse_project(file)
     return read_table(file, progress=progress, **{name: options.get(name) for name in _READING})
 
 

@@ -12,6 +12,7 @@ from sketchfit.engine import SVM, LinearRegression, LogisticRegression, NeuralNe
 from sketchfit.engine.data.dataset import Dataset, Feature
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.project import Project, save_project
+from sketchfit.engine.readers.points import points_csv
 
 HERE = Path(__file__).parent
 
@@ -43,3 +44,6 @@ project = Project(
 )
 save_project(project, HERE / "project.sketchfit")
 (HERE / "expected.json").write_text(json.dumps({"x": x[:4].tolist(), "runs": expected}) + "\n")
+
+points = Dataset.of(features, "kind", ("NA", "=1+1", "unused"), x[:3], [0, 1, 0]).add(x[3], 1, True)
+(HERE / "points.csv").write_bytes(points_csv(points).encode())
