@@ -11,7 +11,7 @@ import numpy as np
 from sketchfit.engine.maths.losses import SOFTMAX, SQUARED
 from sketchfit.engine.models.weighted import FINE_TOLERANCE, Minimiser, affine, baseline_cost
 from sketchfit.engine.solvers.descent import Descent, DescentState
-from sketchfit.engine.solvers.newton import inverse_hessian_root
+from sketchfit.engine.solvers.newton import hessian, inverse_hessian_root, inverse_root
 from sketchfit.engine.solvers.objective import Objective
 from sketchfit.engine.solvers.optimisers import ADAM, GD, RMSPROP, Rule
 from sketchfit.engine.solvers.rates import stable_limit
@@ -141,7 +141,20 @@ def _still_moving(objective: Objective, weights: Floats) -> bool:
     moves = _scores(objective, root @ (objective.evaluate(weights)[1] @ root))
     if objective.loss == SOFTMAX:
         moves = moves - moves[:, -1:]  # moving every class alike changes nothing
-    return bool(np.abs(moves).max() > 0.3)
+    return bool(np.abs(moves).max() > 0.3) or _lost_curvature(objective, weights, root.shape[1])
+
+
+def _lost_curvature(objective: Objective, weights: Floats, rank: int) -> bool:
+    """Weights may have run so far that, along their way, no curvature is left for Newton to see."""
+    inputs, outputs = objective.sizes
+    if rank == (inputs + objective.intercept) * max(1, outputs - 1):
+        return False
+    # Dependent terms lower the rank too, but they do so from the start.
+    at_start = inverse_root(hessian(objective, objective.zeros(), objective.origin))
+    shares_left = np.linalg.eigvalsh(
+        at_start.T @ hessian(objective, weights, objective.origin) @ at_start
+    )
+    return rank < len(shares_left) and bool(np.abs(shares_left).min() < 1e-10)
 
 
 def _scores(objective: Objective, weights: Floats) -> Floats:

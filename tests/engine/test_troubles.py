@@ -258,3 +258,12 @@ def test_long_swings_are_oscillating_even_while_the_cost_falls():
     model = LogisticRegression(solver="nesterov", rate=10, scale="none")
     run = model.start(100 * MOONS.x + [500, 0], MOONS.y).advance(100)
     assert [codes(run.advance(1).now()) for _ in range(30)] == [["oscillating"]] * 30
+
+
+@pytest.mark.parametrize("solver", ["newton", "lbfgs"])
+def test_a_weight_that_has_already_run_past_all_curvature_is_not_an_optimum(solver):
+    model = LogisticRegression(solver=solver, initial_weights=(0, 60))
+    fitted = model.fit([0, 0, 0, 0, 1, 1], [0, 1, 0, 1, 1, 1])
+    assert (fitted.status, codes(fitted)) == ("stopped", ["separable"])
+    twice = [[0, 0], [0, 0], [1, 2], [1, 2], [30, 60], [-30, -60], [2, 4]], [0, 1, 0, 1, 1, 0, 1]
+    assert codes(LogisticRegression(solver=solver).fit(*twice)) == ["collinear"]
