@@ -1,4 +1,4 @@
-"""From starting the process to a drawn window, and to the first step. It needs a display."""
+"""From starting the process to a drawn window, and to the first step. It needs X11 on Linux."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from benchmarks.harness import Row, duration
 
 _WATCHER = """
-import json, os, resource, time
+import json, os, time
 from PySide6.QtCore import QEvent, QObject, QTimer
 seen = {}
 class Watcher(QObject):
@@ -20,7 +20,8 @@ class Watcher(QObject):
             QTimer.singleShot(0, lambda: note("drawn"))
         return False
 def note(what):
-    seen.setdefault(what, [time.time(), resource.getrusage(0).ru_maxrss / 1024])
+    peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+    seen.setdefault(what, [time.time(), int(peak) / 1024])
     if what == LAST:
         print(json.dumps(seen), flush=True)
         finish()

@@ -20,6 +20,8 @@ from sketchfit.ui.startup import application, open_window
 
 _SECONDS = 2.0
 _ENDLESS = {"tol": 0, "steps": 10**12}
+# With no tolerance, a converged SVM would take empty steps. This one has real work for long.
+_SLOW_SVM = {"C": 1e9, "steps": 10**12}
 
 
 def rows() -> Iterator[Row]:
@@ -66,7 +68,9 @@ class Bench(QObject):
 
     def train(self, name: str, count: int, endless: bool = True) -> Model:
         recipe = Recipe(shape="sine" if name == "linear" else "moons", count=count, noise=0.25)
-        model = watchable(MODELS[name], recipe.task).changed(**_ENDLESS if endless else {})
+        model = watchable(MODELS[name], recipe.task)
+        if endless:
+            model = model.changed(**_SLOW_SVM if name == "svm" else _ENDLESS)
         self.session.pause()
         self.session.open(Work(recipe.generate(), model, recipe), "Open", math.inf)
         self.settle()

@@ -4,9 +4,8 @@ import math
 from pathlib import Path
 
 from sketchfit.engine.data.generators import Recipe
-from sketchfit.engine.models.overrides import typed
 from sketchfit.engine.models.registry import MODELS
-from sketchfit.engine.settings import Declaration, Settings, declarations
+from sketchfit.engine.settings import Declaration, Settings, declarations, typed
 from sketchfit.ui.cli.options import default_text
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"

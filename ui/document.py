@@ -1,7 +1,6 @@
 """What is open: the data, the model and the lesson, with undo. It lives on the window's thread."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -25,7 +24,6 @@ class Work:
     model: Model
     recipe: Recipe | None = None  # what generated the data
     table: "Table | None" = None  # what the data was chosen from
-    source: Path | None = None  # the file that the table was read from; never written to
     lesson: str = ""  # plain text: a title line, then paragraphs
     # The same through edits, and new for each thing opened. A new one means a new run.
     origin: object = field(default_factory=object)

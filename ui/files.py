@@ -129,8 +129,8 @@ class Files(QObject):
     ) -> Path | None:
         """Where to save `what`: never over the open table, nor over any of `inputs`."""
         name = self.path.stem if self.path else Path(self.document.data.name).stem
-        source = self.document.work.source
-        return ask_where_to_save(parent, title, f"{name} {what}", extension, (source, *inputs))
+        inputs += self.document.data.sources
+        return ask_where_to_save(parent, title, f"{name} {what}", extension, inputs)
 
     def write(
         self, path: Path, work: Callable[[Progress], Any], done: Callable[[], None] = lambda: None

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def work_from(loaded: Loaded) -> Work:
     return Work(
-        loaded.data, loaded.model, loaded.recipe, loaded.table, loaded.source, loaded.lesson
+        loaded.data, loaded.model, loaded.recipe, loaded.table, loaded.lesson
     )
 
 

@@ -215,7 +215,7 @@ class Session(QObject):
             if restart:
                 lab.cursor = None
             lab.follow(work.model, work.data, restart)
-            worker.hurrying = worker.playing and hurry and lab.step > 0
+            worker.hurry(worker.playing and hurry and lab.step > 0)
             worker.restart_clock()
 
         self._send(act, "" if is_new or restart else "follow", work.model.name)

@@ -17,6 +17,7 @@ from sketchfit.engine.warmup import Warmup
 FRAME_SECONDS = 1 / 60
 # After this long with nothing new, the last frame is drawn again in full detail.
 _SETTLE_SECONDS = 0.12
+_HOLD_SECONDS = 0.04
 _COMPILING = "Compiling the training loop, for a few seconds. This happens only the first time…"
 
 
@@ -45,7 +46,7 @@ class Worker:
         self._framer, self._warmup = Framer(), Warmup()
         self._ticket, self._stopping = 0, False
         self._dirty = self._rough = False
-        self._clock = self._next_frame = self._last_change = 0.0
+        self._clock = self._next_frame = self._last_change = self._held_until = 0.0
         self._thread = threading.Thread(target=self._loop, name="worker", daemon=True)
 
     def start(self) -> None:
@@ -148,6 +149,12 @@ class Worker:
     def restart_clock(self) -> None:
         self._clock = time.perf_counter()
 
+    def hurry(self, hurrying: bool) -> None:
+        """Go flat out until the run ends. If that is soon, only its end is drawn."""
+        self.hurrying = hurrying
+        if hurrying and not self._dirty:
+            self._held_until = time.perf_counter() + _HOLD_SECONDS
+
     def _changed(self) -> None:
         self._dirty, self._last_change = True, time.perf_counter()
 
@@ -155,11 +162,14 @@ class Worker:
         started = time.perf_counter()
         settled = started >= self._last_change + _SETTLE_SECONDS
         due = self._dirty and started >= self._next_frame and self._taken.is_set()
+        if self.running and started < self._held_until:
+            return
         if not (due or (self._rough and settled and not self._dirty)):
             return
         # Frames in quick succession are a drag or a run; one on its own is drawn in full.
         quick = self.running and (self.hurrying or self.speed * _SETTLE_SECONDS > 1)
-        moving = not settled and (quick or started < self._next_frame + _SETTLE_SECONDS)
+        soon = started < max(self._next_frame, self._held_until) + _SETTLE_SECONDS
+        moving = not settled and (quick or soon)
         self._dirty, self._rough = False, moving
         self._publish(
             self._framer.frame(self.lab, self.request, self.running, moving), self._ticket

@@ -59,7 +59,8 @@ def comparison(snapshots: Sequence[Snapshot]) -> dict[str, list[str]]:
     columns = {title: cells for title, cells in columns.items() if len(set(cells) - {""}) > 1}
     columns["Steps"] = [f"{snapshot.step:,}" for snapshot in snapshots]
     columns["Cost"] = [_cell(snapshot.costs[0]) for snapshot in snapshots]
-    for side, title in enumerate(("Train", "Test")):
+    score = "accuracy" if snapshots and snapshots[0].problem.classes else "RMSE"
+    for side, title in enumerate((f"Train {score}", f"Test {score}")):
         if any(cells := [headline_text(snapshot, side) for snapshot in snapshots]):
             columns[title] = cells
     return columns

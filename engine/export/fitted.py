@@ -27,9 +27,8 @@ class Fitted:
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        """The files that it learned from. A model loaded from JSON has no training problem."""
-        problem = getattr(self, "problem", None)
-        return () if problem is None else tuple(problem.data.sources)
+        """The files that it learned from, where those are known."""
+        return ()
 
     def predict(self, rows: Any) -> np.ndarray[Any, Any]:
         """The value or class of each row of raw values: an array, a list or a data frame."""

@@ -6,10 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from sketchfit.engine.errors import InputError
-from sketchfit.engine.settings import Declaration, declarations, flag, typed
+from sketchfit.engine.settings import Declaration, declarations, flag
 from sketchfit.engine.training.model import Model
-
-__all__ = ["overridden", "parsed", "typed"]
 
 
 def overridden(kind: type[Model], base: Mapping[str, Any], asked: Mapping[str, Any]) -> Model:

@@ -56,9 +56,8 @@ class CoordinateDescent:
 
     def advance(self, state: WeightState, steps: int) -> Floats:
         design, w = self.objective.design, state.weights[1:]
+        self.take_any_shortcut(state.step, w)
         since = state.step % SWEEPS_TO_A_SHORTCUT
-        if state.step and not since:
-            shortcut(self.train, self.goal, w)
         affordable = max(1, int(_WORK / (len(w) + 10) ** 2))
         costs = np.empty((min(steps, affordable, SWEEPS_TO_A_SHORTCUT - since), 2))
         done, optimal = minimise(self.train, self.test, self.goal, w, np.empty_like(w), costs)
@@ -66,6 +65,11 @@ class CoordinateDescent:
         state.step += done
         state.outcome = "converged" if optimal else None
         return costs[:done]
+
+    def take_any_shortcut(self, step: int, w: Floats) -> bool:
+        if due := step > 0 and step % SWEEPS_TO_A_SHORTCUT == 0:
+            shortcut(self.train, self.goal, w)
+        return due
 
 
 def _mean_square(gram: Floats, moments: Floats, y: Floats, factor: float) -> Quadratic:

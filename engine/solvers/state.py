@@ -4,6 +4,8 @@ import copy
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, Self, TypeVar
 
+import numpy as np
+
 from sketchfit.engine.typedefs import Floats
 
 # Why a solver ended by itself. Only "converged" means that an optimality test held.
@@ -19,7 +21,11 @@ class State:
     outcome: Outcome | None = None
 
     def copy(self) -> Self:
-        return copy.deepcopy(self)
+        twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray | State):
+                setattr(twin, name, value.copy())
+        return twin
 
     @property
     def nbytes(self) -> int:

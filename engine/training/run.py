@@ -216,7 +216,13 @@ def _can_go_on(old: Learner[Any], new: Learner[Any]) -> bool:
         all(declared[name].setting.live for name in old.model.differences(new.model))
         and new.problem.data.features == old.problem.data.features
         and np.array_equal(new.problem.slots, old.problem.slots)
+        and not _tests_on_what_it_learned(old.problem.data, new.problem.data)
     )
+
+
+def _tests_on_what_it_learned(old: Dataset, new: Dataset) -> bool:
+    """Weights that have seen a row would flatter the test score, were that row now held out."""
+    return bool(np.isin(new.ids[new.held_out], old.ids[~old.held_out]).any())
 
 
 def _edit_in_words(old: Dataset, new: Dataset) -> str:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -47,6 +48,10 @@ class Snapshot(Fitted):
     def costs(self) -> tuple[float, float]:
         """Train and test."""
         return self.learner.costs(self.state)
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        return self.problem.data.sources
 
     @property
     def sides(self) -> list[Side]:

@@ -152,8 +152,10 @@ def _lbfgs(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
 def _coordinate(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Block]:
     solver: Any = minimiser.solver
     h, following = solver.train.curvature, _next_weights(minimiser, state)
-    weight, slope = yardsticks(minimiser.objective, state.weights, following)
-    before, after = swept(state.weights, weight)[1:], swept(following, weight)[1:]
+    start = state.weights.copy()
+    jumps = solver.take_any_shortcut(state.step, start[1:])
+    weight, slope = yardsticks(minimiser.objective, start, following)
+    before, after = swept(start, weight)[1:], swept(following, weight)[1:]
     names = [name for j, name in weight_names(snapshot, minimiser, MOST_WEIGHTS).items() if j]
     slopes = [
         swept(solver.train.slope[j] + h[j, :j] @ after[:j] + h[j, j:] @ before[j:], slope[1 + j])
@@ -168,6 +170,8 @@ def _coordinate(snapshot: Snapshot, minimiser: Minimiser, state: Any) -> list[Bl
         Words(
             "Each weight in turn, with g measured after the ones above it have moved. shrink moves "
             f"toward 0 and stops there. λ₁ = {number(minimiser.objective.l1, DIGITS)}."
+            + " This step first solves for the weights that are not 0, which gives w."
+            * jumps
         ),
         table("weight", names, {"w": before, "g": slopes, "H": h.diagonal(), "new w": after}),
     ]

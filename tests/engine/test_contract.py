@@ -192,3 +192,10 @@ def test_a_refused_change_loses_nothing(model, data):
     with pytest.raises(InputError, match="row 4"):
         run.change(data=data.change(np.array([3]), x=[np.inf, 0]))
     assert run.report == before
+
+
+def test_rows_that_have_trained_never_test_the_same_weights(model, data):
+    run = model.start(data).advance(3)
+    assert run.change(data=data.add([[0.5, 1.0]], data.y[:1], held_out=True))
+    assert not run.change(data=data.hold_out(0.5))
+    assert run.step == 0

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -216,7 +217,7 @@ def test_saving_on_the_way_out_closes_only_if_it_works(start, qtbot, typed, tmp_
 def test_points_are_saved_as_csv_but_never_over_their_source(start, qtbot, typed, tmp_path):
     files = start()
     (source := tmp_path / "source.csv").write_text("old")
-    files.session.open(Work(files.document.data, SVM(), source=source), "Open")
+    files.session.open(Work(replace(files.document.data, sources=(source,)), SVM()), "Open")
     data = draw(files)
     typed(source)
     files.save_points()

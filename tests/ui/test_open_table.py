@@ -64,7 +64,7 @@ def test_enter_opens_what_the_preview_shows(opener, session, ready, qtbot, tmp_p
     with qtbot.waitSignal(opener.opened) as opened:
         qtbot.keyClick(dialog.target, Qt.Key.Key_Return)
     work = session.document.work
-    assert (opened.args, work.source, len(work.data)) == ([path], path, 6)
+    assert (opened.args, work.data.sources, len(work.data)) == ([path], (path,), 6)
     assert session.document.undo_name == "Open pets.csv"
 
 

@@ -33,7 +33,6 @@ class Loaded:
     speed: float  # steps a second; infinite for flat out
     recipe: Recipe | None = None
     table: "Table | None" = None
-    source: Path | None = None
     lesson: str = ""
     views: tuple[str, ...] = ()
     race: bool = False
@@ -48,7 +47,6 @@ class Launch:
     project: Path | None = None
     play: bool = False
     speed: float | None = None  # if one was asked for
-    bare: bool = False  # nothing was asked for, so earlier work may be restored
 
 
 def resolve(
@@ -56,7 +54,7 @@ def resolve(
 ) -> Launch:
     """The window's launch. Whatever can be refused without reading a file is refused now."""
     options = {name: value for name, value in options.items() if value is not None}
-    bare, project = not (file or options or play or speed), None
+    project = None
     if file and not file.is_file():
         raise InputError(
             f"There is no file {file}. Check its name; `sketchfit -h` has the commands."
@@ -72,7 +70,7 @@ def resolve(
         loaded = load(progress)
         return replace(loaded, speed=speed or loaded.speed)
 
-    return Launch(paced, file, project, play, speed, bare)
+    return Launch(paced, file, project, play, speed)
 
 
 def loader(
@@ -124,7 +122,7 @@ def _load_example(options: Mapping[str, Any], asked: dict[str, Any], watching: b
     if model.name == example.model_name:
         views, race = example.views, example.race
         return Loaded(
-            data, model, example.speed, example.recipe, None, None, example.lesson, views, race
+            data, model, example.speed, example.recipe, None, example.lesson, views, race
         )
     # The lesson's text and views are about its own model.
     if watching:
@@ -151,7 +149,7 @@ def _load_file(
     features = _names(options["features"], table) if "features" in options else None
     data = table.dataset(target, features, options.get("missing", "auto"), task)
     model = overridden(kind, kind.watchable if watching else {}, {**asked, "task": data.task})
-    return Loaded(data, model, model.speed, table=table, source=file)
+    return Loaded(data, model, model.speed, table=table)
 
 
 def _held_out(loaded: Loaded, options: Mapping[str, Any], progress: Progress) -> Loaded:

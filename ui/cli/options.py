@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from sketchfit.engine.data.selection import MISSING_RULES
-from sketchfit.engine.models.overrides import parsed, typed
+from sketchfit.engine.models.overrides import parsed
 from sketchfit.engine.models.registry import MODELS
-from sketchfit.engine.settings import Declaration, declarations
+from sketchfit.engine.settings import Declaration, declarations, typed
 
 PATH = click.Path(path_type=Path, readable=False)  # whatever opens it reports what is wrong
 _PLACEHOLDERS = {"whole": "N", "number": "X", "text": "TEXT", "wholes": "N,N", "numbers": "X,X"}

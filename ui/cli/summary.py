@@ -4,7 +4,7 @@ from typing import Any
 
 from sketchfit.engine.data.cells import counted
 from sketchfit.engine.experiments.sweep import Sweep
-from sketchfit.engine.models.overrides import typed
+from sketchfit.engine.settings import typed
 from sketchfit.engine.training.findings import listed
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.ui.cli.console import aligned, number

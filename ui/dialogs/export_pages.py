@@ -64,7 +64,7 @@ class Page(QWidget):
         """Typing one of the `others` as the extension asks for that kind of file instead."""
         work = self.files.document.work
         name = f"{(self.files.path or Path(work.data.name)).stem} {what}"
-        inputs += (work.source, *work.data.sources)
+        inputs += work.data.sources
         return ask_where_to_save(
             self, f"Export: {self.title}", name, self.extension, inputs, others
         )

@@ -47,7 +47,7 @@ class TableOpener(QObject):
         reading, missing = self._history.get(work.table, (Reading(work.table.name), "auto"))
         data = work.data
         choices = Choices(data.target, tuple(data.feature_names), data.task, missing)
-        self._ask(reading, work.source, data.test_share).show_table(work.table, choices)
+        self._ask(reading, None, data.test_share).show_table(work.table, choices)
 
     def _read(self, reading: Reading, path: Path | None) -> None:
         def done(result: "tuple[Table, Choices]") -> None:
@@ -87,13 +87,15 @@ class TableOpener(QObject):
         kind = type(before.model) if type(before.model) in kinds else kinds[0]
         same_problem = again and (data.target, data.task) == (before.data.target, before.data.task)
         model = before.model if same_problem else watchable(kind, data.task)
-        work = Work(data, model, table=table, source=path)
+        work = Work(data, model, table=table)
         self._history[table] = dialog.reading, dialog.missing.currentData()
         name = "Choose columns" if again else f"Open {dialog.reading.name}"
         session.open(replace(work, lesson=before.lesson) if again else work, name)
         if before.authored and len(before.data):
             session.notice.emit("The points you edited were replaced. Undo brings them back.")
-        if path and not again:
+        elif again and len(before.data.sources) > 1:
+            session.notice.emit("The test file's rows were left out. Undo brings them back.")
+        if path:
             self.opened.emit(path)
 
 

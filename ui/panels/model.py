@@ -72,7 +72,7 @@ class ModelPanel(QWidget):
     def _switch_task(self, kind: type[Model], work: Work) -> None:
         task: Task = "regression" if work.data.task == "classification" else "classification"
         need = f"{title_of(kind)} predicts {'numbers' if task == 'regression' else 'classes'}"
-        if work.source or work.table or (work.authored and len(work.data)):
+        if work.table or (work.authored and len(work.data)):
             way = "another task under Columns…" if work.table else "another source of data"
             self.session.notice.emit(f"{need}, and this data has none. Choose {way} first.")
             self._refresh(force=True)

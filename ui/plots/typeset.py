@@ -2,17 +2,19 @@
 
 import math
 import re
-import threading
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QByteArray, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
+from sketchfit.engine.errors import InputError
+from sketchfit.ui.plots.typesetter import Typesetter
 from sketchfit.ui.tasks import Task
 from sketchfit.ui.theme import theme
 
-_ONE_AT_A_TIME = threading.Lock()  # ziamath reads its glyphs from one open file
+_TYPESETTER = Typesetter()
 _LEADING_MINUS = re.compile(r"([=(] ?)-")  # which ziamath would space as a subtraction
 
 
@@ -35,13 +37,8 @@ def typeset(
 
 
 def _picture(latex: str, size: float, ink: str, ratio: float, inline: bool) -> QImage:
-    latex = _LEADING_MINUS.sub(r"\1{-}", latex)
-    with _ONE_AT_A_TIME:
-        import ziamath
-        from PySide6.QtSvg import QSvgRenderer
-
-        ziamath.config.svg2 = False  # Qt reads only the older kind
-        svg = ziamath.Latex(latex, size=size, color=ink, inline=inline).svg()
+    if not (svg := _TYPESETTER.svg(_LEADING_MINUS.sub(r"\1{-}", latex), size, ink, inline)):
+        raise InputError("This formula cannot be typeset.")
     renderer = QSvgRenderer(QByteArray(svg.encode()))
     renderer.setViewBox(renderer.viewBoxF().adjusted(0, 0, 3, 0))  # italics lean past the end
     box = QRectF(0, 0, renderer.viewBoxF().width(), renderer.viewBoxF().height())
