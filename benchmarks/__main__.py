@@ -1,9 +1,11 @@
 """Print the named benchmarks, or all of them, as one Markdown table."""
 
 import argparse
+import compileall
 import pkgutil
 import warnings
 from importlib import import_module
+from pathlib import Path
 
 import benchmarks
 from benchmarks.harness import HEADER
@@ -20,6 +22,9 @@ def main() -> None:
 
     # Peers that are held to a fixed number of steps warn that they have not converged.
     warnings.filterwarnings("ignore", module="sklearn")
+    # As pip does on installing, so that no process is timed while it compiles Python source.
+    for package in ("engine", "ui"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print(HEADER)
     for name in names:
         for row in import_module(f"benchmarks.{name}").rows():

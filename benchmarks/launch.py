@@ -34,6 +34,8 @@ plot.viewport().installEventFilter(watcher)
 application.exec()
 """
 _OURS = """
+import gc
+gc.disable()  # as the program does before these imports
 from sketchfit.ui import startup
 from sketchfit.ui.cli import main
 LAST, finish, ticks = "trained", lambda: startup.application().exit(0), []

@@ -66,11 +66,12 @@ class Files(QObject):
         """The project file, once there is one."""
         return self._paths.get(self.document.work.origin)
 
-    def open_project(self, path: Path) -> None:
+    def open_project(self, path: Path, speed: float | None = None) -> None:
         """In the background; a failure is shown and changes nothing."""
 
         def done(project: Project) -> None:
             put_aside = self.document.unsaved
+            project = replace(project, speed=speed or project.speed)
             self._open(project, f"Open {path.name}", path.absolute())
             self.remember(path)
             if put_aside:

@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 
 def work_from(loaded: Loaded) -> Work:
-    return Work(
-        loaded.data, loaded.model, loaded.recipe, loaded.table, loaded.lesson
-    )
+    return Work(loaded.data, loaded.model, loaded.recipe, loaded.table, loaded.lesson)
 
 
 def load_example(name: str) -> Loaded:
@@ -74,7 +72,7 @@ class Opening(QObject):
         if loaded.race:
             self.session.race(play=False)
         if launch.project:
-            self.files.open_project(launch.project)
+            self.files.open_project(launch.project, launch.speed)
         if file := launch.file:
 
             def done(table: Loaded) -> None:

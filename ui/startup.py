@@ -43,7 +43,8 @@ def open_window(launch: Launch) -> MainWindow:
     scheme: Any = preferences().value("scheme")
     if scheme != theme().scheme and scheme in get_args(Scheme):
         theme().set_scheme(scheme)
-    window = MainWindow(Session(Document(work_from(loaded))))
+    with theme().unstyled():
+        window = MainWindow(Session(Document(work_from(loaded))))
 
     def on_first_model(frame: Frame) -> None:
         if frame.snapshot:

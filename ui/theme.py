@@ -1,5 +1,7 @@
 """One palette, one type scale and one set of icons, light and dark, for everything on screen."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -96,6 +98,17 @@ class Theme(QObject):
         self.presenting = presenting
         self._apply()
 
+    @contextmanager
+    def unstyled(self) -> Iterator[None]:
+        """For building the window: under a style sheet, each change of parent styles all again."""
+        application = _application()
+        sheet = application.styleSheet()
+        application.setStyleSheet("")
+        try:
+            yield
+        finally:
+            application.setStyleSheet(sheet)
+
     def colour(self, colour: Colour | str, alpha: float = 1.0) -> QColor:
         """A mark's colour, or any field of `Colours` by name."""
         if isinstance(colour, Series):
@@ -133,8 +146,7 @@ class Theme(QObject):
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_dark if self.scheme == "system" else self.scheme == "dark"
         self.colours = DARK if dark else LIGHT
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
+        application = _application()
         application.setFont(self.font())
         application.setPalette(self._palette())
         size = self.font().pixelSize()
@@ -170,6 +182,12 @@ class Theme(QObject):
                 if name == "ink":
                     palette.setColor(QPalette.ColorGroup.Disabled, each, self.colour("muted", 0.6))
         return palette
+
+
+def _application() -> QApplication:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    return application
 
 
 @cache

@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.experiments.lab import Lab
 from sketchfit.engine.frames import Frame, Framer, Request
+from sketchfit.engine.maths import parts
 from sketchfit.engine.warmup import Warmup
 
 FRAME_SECONDS = 1 / 60
@@ -187,6 +188,6 @@ class Worker:
 def _leave_the_window_a_core() -> None:
     from threadpoolctl import threadpool_limits
 
-    threads = max(1, (os.cpu_count() or 2) - 1)
+    parts.cores = threads = max(1, (os.cpu_count() or 2) - 1)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(threads))  # for a BLAS not yet loaded
     threadpool_limits(threads)

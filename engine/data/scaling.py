@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from sketchfit.engine.data.limits import MAX_MAGNITUDE
 from sketchfit.engine.maths.compiled import compiled
+from sketchfit.engine.maths.parts import in_parts
 from sketchfit.engine.typedefs import Bools, Floats
 
 Scaling = Literal["standard", "minmax", "none"]
@@ -55,10 +56,15 @@ class Summary:
 def summarise(x: Floats) -> Summary:
     # Sums are taken about the first row: about zero, a large mean would cancel the variance.
     origin = np.where(np.isfinite(x[0]), x[0], 0.0).astype(float)
-    totals = np.zeros((5, x.shape[1]))
-    count, sums, squares, low, high = totals
-    low[:], high[:] = np.inf, -np.inf
-    _accumulate(np.ascontiguousarray(x), origin, count, sums, squares, low, high)
+
+    def totals(rows: slice) -> Floats:
+        found = np.repeat([[0], [0], [0], [np.inf], [-np.inf]], x.shape[1], axis=1)
+        _accumulate(np.ascontiguousarray(x[rows]), origin, *found)
+        return found
+
+    parts = np.array(in_parts(totals, x))
+    count, sums, squares = parts[:, :3].sum(axis=0)
+    low, high = parts[:, 3].min(axis=0), parts[:, 4].max(axis=0)
     low[count == 0] = high[count == 0] = 0
     with np.errstate(all="ignore"):
         offset = sums / np.maximum(count, 1)
@@ -69,7 +75,7 @@ def summarise(x: Floats) -> Summary:
 def scaled_copy(x: Floats, shift: Floats, divisor: Floats, dtype: DTypeLike) -> Floats:
     """A `Scale` stage for the whole of the training data, without its temporary arrays."""
     out: Floats = np.empty(x.shape, dtype)
-    _scale(np.ascontiguousarray(x), shift, 1 / divisor, out)
+    in_parts(lambda rows: _scale(np.ascontiguousarray(x[rows]), shift, 1 / divisor, out[rows]), x)
     return out
 
 

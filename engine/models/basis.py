@@ -11,6 +11,7 @@ from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.limits import MAX_COLUMNS, check_memory
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.maths import bases, formulas
+from sketchfit.engine.maths.parts import cores_kept_for_parts
 from sketchfit.engine.models import diagnosis
 from sketchfit.engine.models.weighted import (
     L2,
@@ -220,7 +221,8 @@ class BasisLearner(Learner[WeightState]):
         return state
 
     def advance(self, state: WeightState, steps: int) -> Floats:
-        return self.minimiser.solver.advance(state, steps)
+        with cores_kept_for_parts(self.objective.train.x):
+            return self.minimiser.solver.advance(state, steps)
 
     def carry(self, old: "BasisLearner", state: WeightState) -> WeightState | None:
         problem, before = self.problem, old.problem

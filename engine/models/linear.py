@@ -25,7 +25,10 @@ from sketchfit.engine.training.snapshot import Snapshot
 
 class LinearRegression(BasisModel):
     name = "linear"
-    views = ("terms", "optimum", "bands", "floor", "coefficients", "surface", "path", "log-scale")
+    views = (
+        *("terms", "optimum", "bands", "floor"),
+        *("coefficients", "surface", "path", "log-scale", "working"),
+    )
     title = "linear regression"
     watchable: ClassVar = {"solver": "gd", "rate_share": 0.1}
     speed = 10

@@ -21,7 +21,7 @@ from sketchfit.engine.training.snapshot import Snapshot
 
 class LogisticRegression(BasisModel):
     name = "logistic"
-    views = ("coefficients", "surface")
+    views = ("coefficients", "surface", "working")
     title = "logistic regression"
     watchable: ClassVar = {"solver": "gd", "rate_share": 0.1}
     speed = 20

@@ -56,7 +56,7 @@ _STRONGEST_FOR_CLASSES = 5.0
 
 class NeuralNetwork(WeightedModel):
     name = "network"
-    views = ("neuron", "network", "warp", "gradients", "surface")
+    views = ("neuron", "network", "warp", "gradients", "surface", "working")
     title = "neural network"
     watchable: ClassVar = {"solver": "adam", "layers": (8, 8), "activation": "tanh", "steps": 2000}
 

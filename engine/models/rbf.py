@@ -52,7 +52,7 @@ _MOVES_AFTER_AN_EDIT = 5
 
 class RBFNetwork(WeightedModel):
     name = "rbf"
-    views = ("centres", "bumps", "floor", "surface")
+    views = ("centres", "bumps", "floor", "surface", "working")
     title = "RBF network"
     watchable: ClassVar = {"solver": "nesterov", "centres": 12, "tol": 1e-6}
     speed = 10

@@ -21,7 +21,7 @@ _TOLERANCE = replace(TOLERANCE, slider=(1e-10, 0.1), automatic="0.001, or finer 
 
 class SVM(Model):
     name = "svm"
-    views = ("margins", "duality")
+    views = ("margins", "duality", "working")
     title = "Support vector machine"
     speed = 25
     hurries = True

@@ -128,6 +128,35 @@ def summed_loss(
     return total
 
 
+@compiled
+def linear_summed_loss(
+    loss: int,
+    w: Floats,
+    bias: Floats,
+    data: Rows,
+    room: tuple[Floats, Floats, Floats],
+    gradient: Floats,
+) -> float:
+    """With no hidden layer, rows in order can be used where they lie: Z = WXᵀ + b, gradient ΔX."""
+    (scores, spare, share), total = room, 0.0
+    for first in range(0, len(data.y), len(spare)):
+        x, y = data.x[first : first + len(spare)], data.y[first : first + len(spare)]
+        z = scores[: len(w) * len(y)].reshape(len(w), len(y))
+        product_transposed(w, x, z)
+        for k in range(len(w)):
+            for row in range(len(y)):
+                z[k, row] += bias[k]
+        total += score_to_slope(loss, z, y, spare)
+        if len(gradient):
+            product(z, x, share)
+        for k in range(len(gradient)):
+            for row in range(len(y)):
+                gradient[k, 0] += z[k, row]
+            for j in range(w.shape[1]):
+                gradient[k, 1 + j] += share[k, j]
+    return total
+
+
 @inlined
 def _load(data: Rows, picked: Ints, inputs: Floats, answers: Floats) -> None:
     """Copy the picked rows into the columns of `inputs`."""

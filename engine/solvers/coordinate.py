@@ -74,7 +74,7 @@ class CoordinateDescent:
 
 def _mean_square(gram: Floats, moments: Floats, y: Floats, factor: float) -> Quadratic:
     share = factor / len(y)
-    return Quadratic(2 * share * gram, -2 * share * moments, share * float(y @ y))
+    return Quadratic(2 * share * gram, -2 * share * moments, factor * float(np.mean(y**2)))
 
 
 def shortcut(quadratic: Quadratic, goal: Goal, w: Floats) -> None:

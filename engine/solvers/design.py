@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sketchfit.engine.data.limits import check_memory
+from sketchfit.engine.maths.parts import summed
 from sketchfit.engine.typedefs import Floats, Ints
 
 _EPSILON = np.finfo(float).eps
@@ -54,7 +55,7 @@ class Design:
     def gram(self) -> Floats:
         """XᵀX"""
         check_memory(3 * self.terms**2, f"Solving for {self.terms:,} terms", "Use --solver gd.")
-        gram: Floats = self.x.T @ self.x
+        gram = summed(lambda rows: self.x[rows].T @ self.x[rows], self.x)
         offset = self.rows * np.outer(self.means, self.means)
         if np.all(offset.diagonal() <= 0.9 * gram.diagonal()):
             gram -= offset
@@ -72,7 +73,8 @@ class Design:
 
     def moments(self, values: Floats) -> Floats:
         """Xᵀv for a centred v."""
-        moments: Floats = values @ self.x - values.sum() * self.means
+        moments: Floats = summed(lambda rows: values[rows] @ self.x[rows], self.x)
+        moments -= values.sum() * self.means
         return moments
 
     @cached_property

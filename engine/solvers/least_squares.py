@@ -32,9 +32,8 @@ class LeastSquares:
         state.weights = solve(objective.design, objective.l2 * objective.rows / objective.factor)
         state.step += 1
         state.outcome = "converged"
-        design, w = objective.design, state.weights[1:]
-        errors = design.x @ w + (state.weights[0] - design.y)
-        cost = objective.factor * (errors @ errors) / design.rows + objective.l2 * (w @ w)
+        w = state.weights[1:]
+        cost = objective.data_term(state.weights, objective.train) + objective.l2 * (w @ w)
         return np.array([[cost, objective.test_cost(state.weights)]])
 
 

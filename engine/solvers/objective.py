@@ -14,8 +14,16 @@ import numpy as np
 
 from sketchfit.engine.data.scaling import Summary, summarise
 from sketchfit.engine.maths.compiled import compiled
-from sketchfit.engine.maths.losses import CURVATURE, SQUARED, score_to_slope
-from sketchfit.engine.solvers.backprop import Net, Rows, Span, scratch_for, summed_loss
+from sketchfit.engine.maths.losses import CURVATURE, SQUARED
+from sketchfit.engine.maths.parts import in_parts
+from sketchfit.engine.solvers.backprop import (
+    Net,
+    Rows,
+    Span,
+    linear_summed_loss,
+    scratch_for,
+    summed_loss,
+)
 from sketchfit.engine.solvers.design import Design
 from sketchfit.engine.solvers.state import Outcome
 from sketchfit.engine.typedefs import Floats
@@ -155,7 +163,7 @@ class Objective:
         spreads = np.where(varies, self.columns.deviation, sizes)
         y_spread = y_size = 1.0
         if self.loss == SQUARED:
-            y_size = math.sqrt(y @ y / len(y)) or 1.0
+            y_size = math.sqrt(np.mean(y**2)) or 1.0
             y_spread = float(y.std()) if self.intercept and y.min() < y.max() else y_size
         rounding = 20 * float(np.finfo(self.train.x.dtype).eps) * y_size
 
@@ -197,19 +205,21 @@ class Objective:
         if not self.is_linear:
             scratch = scratch_for(self.net, weights)
             return summed_loss(self.net, weights, data, Span(0, len(data.y)), scratch, gradient)
-        # With no hidden layer the rows can be used where they lie: Z = WXᵀ + b, gradient = ΔX.
-        (w,), total, spare = self.layers(weights), 0.0, np.empty(_BLOCK)
-        slopes, bias = w[:, 1:].copy(), w[:, :1] * self.intercept
-        by_output = gradient.reshape(len(w), -1)
-        with np.errstate(all="ignore"):
-            for first in range(0, len(data.y), _BLOCK):
-                x, y = data.x[first : first + _BLOCK], data.y[first : first + _BLOCK]
-                z = np.dot(slopes, x.T) + bias
-                total += score_to_slope(self.loss, z, y, spare)
-                if len(gradient):
-                    by_output[:, 0] += z.sum(axis=1) * self.intercept
-                    by_output[:, 1:] += np.dot(z, x)
-        return total
+        (w,) = self.layers(weights)
+        slopes, bias = w[:, 1:].copy(), w[:, 0] * self.intercept
+
+        def loss_and_gradient(rows: slice) -> tuple[float, Floats]:
+            part, found = Rows(data.x[rows], data.y[rows]), np.zeros_like(w)
+            room = np.empty(len(w) * _BLOCK, w.dtype), np.empty(_BLOCK), np.empty_like(slopes)
+            wanted = found if len(gradient) else found[:0]
+            return linear_summed_loss(self.loss, slopes, bias, part, room, wanted), found
+
+        losses, gradients = zip(*in_parts(loss_and_gradient, data.x), strict=True)
+        if len(gradient):
+            (layer,) = self.layers(gradient)
+            layer[:] = sum(gradients)
+            layer[:, 0] *= self.intercept
+        return float(sum(losses))
 
     def verdict(self, weights: Floats, cost: float, gradient: Floats) -> Outcome | None:
         if cost < self.goal.separated:

@@ -57,6 +57,7 @@ class Smo:
         self.single = is_wide(gram) and duals[0].C * gram.single_rounding() < tolerance / 4
         self._part: tuple[int, Gram] | None = None
         self._subproblem_kept: tuple[tuple[int, bytes], Subproblem] | None = None
+        self._residuals_kept: tuple[SmoState, int, Floats] | None = None
 
     def start(self, beta: Floats | None = None, residuals: Floats | None = None) -> SmoState:
         """At zero, or at any feasible β."""
@@ -97,11 +98,13 @@ class Smo:
         """Every residual, up to date. The state is left as it is."""
         if state.phase == "choose":
             return state.residuals
-        ahead = SmoState(**vars(state))
-        residuals = state.residuals.copy()
-        while ahead.phase != "choose":
-            self._spread(ahead, residuals)
-        return residuals
+        kept = self._residuals_kept  # each view of a step asks for them
+        if kept is None or kept[0] is not state or kept[1] != state.step:
+            ahead, residuals = SmoState(**vars(state)), state.residuals.copy()
+            while ahead.phase != "choose":
+                self._spread(ahead, residuals)
+            self._residuals_kept = kept = state, state.step, residuals
+        return kept[2]
 
     def rounding(self, beta: Floats) -> float:
         """A violation so small that the step to mend it would be lost in β's last digit."""

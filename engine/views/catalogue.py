@@ -15,7 +15,7 @@ Test = Callable[[Snapshot, Viewport | None], bool]
 
 # Every model has these as well as its own `Model.views`.
 COMMON = (
-    *("fit", "mistakes", "truth", "residuals", "equation", "parameters", "working"),
+    *("fit", "mistakes", "truth", "residuals", "equation", "parameters"),
     *("confusion", "roc", "residual-histogram", "predicted", "residual-plot"),
     *("weight-images", "readings", "worst", "pad"),
 )

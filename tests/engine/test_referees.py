@@ -189,3 +189,18 @@ def test_regression_metrics():
     }
     expected = {name: score(y, fitted.predict(x)) for name, score in referees.items()}
     assert fitted.metrics["train"] == pytest.approx(expected)
+
+
+def test_a_long_table_gives_the_same_fit_on_any_number_of_cores(monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.normal(3, 2, (110_001, 20))
+    y = x @ random.normal(size=20) + random.logistic(size=len(x))
+    labels, found = y > np.median(y), []
+    for cores in (1, 3):
+        monkeypatch.setattr("sketchfit.engine.maths.parts.cores", cores)
+        fits = LinearRegression().fit(x, y), LogisticRegression().fit(x, labels)
+        found.append([fitted.report["coefficients"][0] for fitted in fits])
+    assert found[0] == found[1]
+    ones = sm.add_constant(x)
+    assert found[0][0] == pytest.approx(sm.OLS(y, ones).fit().params, rel=1e-8)
+    assert found[0][1] == pytest.approx(sm.Logit(labels, ones).fit(disp=0).params, abs=1e-5)

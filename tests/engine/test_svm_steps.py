@@ -104,7 +104,7 @@ def random_change(run, random):
         {"data": data.remove(rows)},
         {"data": data.change(rows, x=data.x[rows] * 1.1)},
         {"data": data.change(rows, y=data.y[rows[::-1]])},
-        {"data": data.hold_out(0.2, int(rows[0]))},
+        {"data": data.hold_out(0).add(data.x[rows] - 0.1, data.y[rows], held_out=True)},
         {"model": model.changed(C=10 ** random.uniform(-1, 1))},
         {"model": model.changed(gamma=random.uniform(0.3, 2))},
         {"model": model.changed(kernel=["rbf", "linear"][rows[0] % 2])},

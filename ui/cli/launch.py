@@ -121,9 +121,7 @@ def _load_example(options: Mapping[str, Any], asked: dict[str, Any], watching: b
     data, model = example.dataset(), example.model(options.get("model"), **asked)
     if model.name == example.model_name:
         views, race = example.views, example.race
-        return Loaded(
-            data, model, example.speed, example.recipe, None, example.lesson, views, race
-        )
+        return Loaded(data, model, example.speed, example.recipe, None, example.lesson, views, race)
     # The lesson's text and views are about its own model.
     if watching:
         base = {"scale": model.scale, **model.watchable}
