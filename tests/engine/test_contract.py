@@ -75,7 +75,8 @@ def test_it_learns_and_reports_what_it_predicts(model, data):
     assert report["rows"] == {"read": 70, "train": 56, "test": 14}
     x, y = data.x[data.held_out], data.y[data.held_out]
     if data.classes is None:
-        assert report["metrics"]["train"]["r2"] > (0.15 if model.name == "linear" else 0.5)
+        bends = model.name in ("svm", "rbf", "network")
+        assert report["metrics"]["train"]["r2"] > (0.5 if bends else 0.15)
         assert report["metrics"]["test"]["mse"] == pytest.approx(
             np.mean((fitted.predict(x) - y) ** 2), rel=1e-5
         )
