@@ -1,5 +1,6 @@
 """A frame: everything the window draws for one step, worked out away from the window's thread."""
 
+import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -103,7 +104,7 @@ class Framer:
             history=run.history.sample(PLOTTED_POINTS),
             changes=tuple(run.changes),
             scored=part(" scored", partial(_scored, snapshot)),
-            findings=part(" findings", lambda: tuple(snapshot.findings), snapshot.status, 60),
+            findings=part(" findings", partial(_findings, snapshot), snapshot.status, 60),
             chosen=snapshot.learner.chosen(snapshot.state),
             views=views,
             figures=figures,
@@ -137,9 +138,20 @@ def _scored(snapshot: Snapshot) -> Snapshot:
     return snapshot
 
 
+def _findings(snapshot: Snapshot) -> tuple[Finding, ...]:
+    try:
+        return tuple(snapshot.findings)
+    except Exception:  # advice is not worth the run
+        logging.getLogger(__name__).exception("The findings failed")
+        return ()
+
+
 def _drawn(view: View, scene: Scene) -> Figure:
     try:
         with np.errstate(all="ignore"):
             return view.draw(scene)
     except InputError as error:
         return Figure((), caption=str(error))
+    except Exception as error:
+        logging.getLogger(__name__).exception("The view %s failed", view.key)
+        return Figure((), caption=f"This view failed ({type(error).__name__}: {error}).")

@@ -4,8 +4,12 @@ Compiling takes seconds and holds the GIL, so in the window's own process it wou
 """
 
 import hashlib
+import os
+import signal
 import subprocess
 import sys
+import threading
+import time
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -35,13 +39,19 @@ class Warmup:
             cold.sort(key=lambda name: name != model)
             # -P keeps a user's own `numpy.py` in the current folder from being imported.
             command = [sys.executable, "-P", "-m", __name__, *cold]
-            self._child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+            environment = os.environ | {"SKETCHFIT_CACHE": str(cache_folder())}
+            try:
+                self._child = subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment
+                )
+            except OSError:
+                return True  # compiling here is better than never training
         return _marker(model).exists() or self._child.poll() is not None
 
     def stop(self) -> None:
         if self._child:
-            self._child.kill()
-            self._child.wait()
+            with self._child:  # which waits for it to end
+                self._child.kill()
 
 
 def compile_model(name: str) -> None:
@@ -75,6 +85,20 @@ def _installation() -> str:
     return hashlib.sha256(repr((sources, sys.version, version("numba"))).encode()).hexdigest()[:12]
 
 
+def _end_with_parent() -> None:
+    """Writing to the parent's pipe fails once it has gone, however it went.
+
+    Waiting to read from one would be simpler, but on Windows that blocks the loading of libraries.
+    """
+    with suppress(OSError):
+        while os.write(sys.stdout.fileno(), b"."):
+            time.sleep(0.2)
+    os._exit(1)
+
+
 if __name__ == "__main__":
-    for model_name in sys.argv[1:] or MODELS:
+    if wanted := sys.argv[1:]:  # by a window, and Ctrl+C is for that
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    for model_name in wanted or MODELS:
         compile_model(model_name)

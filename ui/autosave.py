@@ -44,15 +44,15 @@ class Claim:
 class Autosave(QObject):
     def __init__(self, window: QWidget, session: Session, pack: Callable[[Work], Project]) -> None:
         super().__init__(window)
-        # The newest unsaved work. It stays here when something else is opened over it.
-        self.work: Work | None = None
         self._window, self._session, self._pack = window, session, pack
         self._folder = home() / "autosave"
-        self._written: Work | None = None
+        self.works: list[Work] = []  # all that is unsaved, put aside or open: a file for each
+        self._written: list[Work] | None = []  # None after a failure
         self._task: Task | None = None
         self._complained = False
-        self._disk = threading.Lock()  # guards the claim and its file
-        self._claim: Claim | None = None
+        self._disk = threading.Lock()  # guards the two below, and their files
+        self._claims: list[Claim] = []
+        self._on_disk: dict[Path, Work] = {}
         # Not restarted by each edit, so that it also fires during a long stroke.
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._catch_up)
@@ -61,12 +61,9 @@ class Autosave(QObject):
     @Slot()
     def review(self) -> None:
         """Call when the work, or what of it is saved, may have changed."""
-        document, held = self._session.document, self.work
-        if document.unsaved:
-            self.work = document.work
-        elif held and (held.origin is document.work.origin or held.authored is document.saved):
-            self.work = None
-        if self.work is not self._written and not self._timer.isActive():
+        document = self._session.document
+        self.works = document.put_aside + [document.work] * document.unsaved
+        if self.works != self._written and not self._timer.isActive():
             self._timer.start()
 
     def orphan(self) -> Claim | None:
@@ -81,41 +78,50 @@ class Autosave(QObject):
     def adopt(self, claim: Claim) -> None:
         """Go on with a recovered file, so that at no moment is there no copy."""
         with self._disk:
-            self._release()
-            self._claim = claim
+            self._claims.append(claim)
 
-    def close(self) -> None:
+    def flush(self) -> None:
+        """Write now, on this thread: the application is ending with no chance to ask."""
         self._timer.stop()
         if self._task:
             self._task.cancel()
-        self.work = self._written = self._task = None
-        with self._disk:
-            self._release()
+        self._task = None
+        with suppress(InputError):
+            self._write(self._projects(), lambda share: None)
+
+    def close(self) -> None:
+        self.works, self._written = [], []
+        self.flush()
+
+    def _projects(self) -> dict[Work, Project]:
+        return {work: self._pack(work) for work in self.works}
 
     @Slot()
     def _catch_up(self) -> None:
-        if self._task is None and self.work is not self._written:
-            self._written = self.work
-            write = partial(self._write, self._pack(self.work) if self.work else None)
+        if self._task is None and self.works != self._written:
+            self._written = self.works
+            write = partial(self._write, self._projects())
             self._task = Task(self._window, write, self._done, self._failed)
 
-    def _write(self, project: Project | None, progress: Progress) -> None:
+    def _write(self, projects: dict[Work, Project], progress: Progress) -> None:
         with self._disk:
             progress(0)  # stops here if the window has closed
-            if project is None:
-                self._release()
-                return
-            with suppress(OSError):  # claiming then fails, and says so
-                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._claim = self._claim or Claim.of(self._folder / (secrets.token_hex(8) + EXTENSION))
-            if self._claim is None:
-                raise InputError(f"{self._folder} cannot be written to.")
-            save_project(project, self._claim.path, progress)
+            while len(self._claims) < len(projects):
+                self._claims.append(self._new_claim())
+            for claim, (work, project) in zip(self._claims, projects.items(), strict=False):
+                if self._on_disk.get(claim.path) is not work:
+                    save_project(project, claim.path, progress)
+                    self._on_disk[claim.path] = work
+            while len(self._claims) > len(projects):
+                (claim := self._claims.pop()).discard()
+                self._on_disk.pop(claim.path, None)
 
-    def _release(self) -> None:
-        if self._claim:
-            self._claim.discard()
-        self._claim = None
+    def _new_claim(self) -> Claim:
+        with suppress(OSError):  # claiming then fails, and says so
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if claim := Claim.of(self._folder / (secrets.token_hex(8) + EXTENSION)):
+            return claim
+        raise InputError(f"{self._folder} cannot be written to.")
 
     def _done(self, result: None) -> None:
         self._task, self._complained = None, False

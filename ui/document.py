@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from sketchfit.engine.data.dataset import Dataset
@@ -27,8 +28,16 @@ class Work:
     lesson: str = ""  # plain text: a title line, then paragraphs
     # The same through edits, and new for each thing opened. A new one means a new run.
     origin: object = field(default_factory=object)
-    # Stands for the user's own points and lesson text: new with each edit of them, None before any.
-    authored: object = None
+    # These stand for the user's own work: each is new with every edit, and None before any.
+    authored: object = None  # the points
+    written: object = None  # the lesson text
+
+
+@dataclass(frozen=True, eq=False)
+class _Change:
+    name: str
+    work: Work  # what undoing or redoing it leads to
+    replaces: bool  # it took the place of unsaved work, rather than building on it
 
 
 class Document(QObject):
@@ -40,9 +49,9 @@ class Document(QObject):
         super().__init__()
         self.work = work  # the newest state: what is saved
         self.shown = work  # the same, unless the timeline is showing a past step's data and model
-        self.saved: object = None  # the `authored` that is safe on disk
-        self._undos: list[tuple[str, Work]] = []
-        self._redos: list[tuple[str, Work]] = []
+        self._saved: dict[object, tuple[object, object]] = {}  # by origin: authored and written
+        self._undos: list[_Change] = []
+        self._redos: list[_Change] = []
         self._gesture: object = None
 
     @property
@@ -55,16 +64,25 @@ class Document(QObject):
 
     @property
     def unsaved(self) -> bool:
-        """Whether closing would lose points or lesson text that the user made."""
-        return self.work.authored is not None and self.work.authored is not self.saved
+        """Whether the user's own points or lesson text differ from what is on disk."""
+        return self._is_unsaved(self.work)
+
+    @property
+    def put_aside(self) -> list[Work]:
+        """Unsaved work that something else has replaced, and that undo or redo brings back."""
+        ahead = [change for change in self._redos if change.work.origin is not self.work.origin]
+        return [change.work for change in self._undos + ahead if self._holds_unsaved(change)]
 
     @property
     def undo_name(self) -> str:
-        return self._undos[-1][0] if self._undos else ""
+        return self._undos[-1].name if self._undos else ""
 
     @property
     def redo_name(self) -> str:
-        return self._redos[-1][0] if self._redos else ""
+        return self._redos[-1].name if self._redos else ""
+
+    def mark_saved(self, work: Work) -> None:
+        self._saved[work.origin] = work.authored, work.written
 
     def edit_points(self, data: Dataset, name: str, gesture: object = None) -> None:
         """Calls in a row with the same `gesture` are one undo."""
@@ -75,12 +93,18 @@ class Document(QObject):
             self.change(replace(self.shown, model=model), name, gesture)
 
     def set_lesson(self, text: str) -> None:
-        self.change(replace(self.work, lesson=text, authored=object()), "Edit lesson", "lesson")
+        self.change(replace(self.work, lesson=text, written=object()), "Edit lesson", "lesson")
 
     def change(self, work: Work, name: str, gesture: object = None) -> None:
         """Any change at all, opening something else included, can be undone."""
+        before = self.work
+        branches = before.authored is not None and not _same_points(self.data, before.data)
+        if branches and work.authored is before.authored:
+            work = replace(work, authored=object())
+        generated = before.authored is not None and work.authored is None
+        loses = branches or generated or work.origin is not before.origin
         if gesture is None or gesture != self._gesture:
-            self._undos.append((name, self.work))
+            self._undos.append(_Change(name, before, loses and self.unsaved))
             self._forget_oldest()
         self._redos.clear()
         self._become(work, gesture)
@@ -98,11 +122,18 @@ class Document(QObject):
             self.shown = replace(self.work, data=data, model=model) if past else self.work
             self.changed.emit()
 
-    def _move(self, source: list[tuple[str, Work]], target: list[tuple[str, Work]]) -> None:
+    def _is_unsaved(self, work: Work) -> bool:
+        return (work.authored, work.written) != self._saved.get(work.origin, (None, None))
+
+    def _holds_unsaved(self, change: _Change) -> bool:
+        return change.replaces and self._is_unsaved(change.work)
+
+    def _move(self, source: list[_Change], target: list[_Change]) -> None:
         if source:
-            name, work = source.pop()
-            target.append((name, self.work))
-            self._become(work, None)
+            change = source.pop()
+            leaves = change.work.origin is not self.work.origin and self.unsaved
+            target.append(_Change(change.name, self.work, change.replaces or leaves))
+            self._become(change.work, None)
 
     def _become(self, work: Work, gesture: object) -> None:
         is_new = work.origin is not self.work.origin
@@ -114,9 +145,17 @@ class Document(QObject):
         self.changed.emit()
 
     def _forget_oldest(self) -> None:
-        def held_bytes() -> int:
-            return sum({id(work.data.x): work.data.x.nbytes for _, work in self._undos}.values())
+        """Work that was put aside is never forgotten."""
+        spare = [change for change in self._undos if not self._holds_unsaved(change)]
 
-        del self._undos[:-_MOST_UNDOS]
-        while len(self._undos) > 3 and held_bytes() > _MOST_UNDO_BYTES:
-            del self._undos[0]
+        def held_bytes() -> int:
+            return sum({id(each.work.data.x): each.work.data.x.nbytes for each in spare}.values())
+
+        while len(spare) > _MOST_UNDOS or (len(spare) > 3 and held_bytes() > _MOST_UNDO_BYTES):
+            self._undos.remove(spare.pop(0))
+
+
+def _same_points(one: Dataset, other: Dataset) -> bool:
+    return one is other or (
+        np.array_equal(one.x, other.x, equal_nan=True) and np.array_equal(one.y, other.y)
+    )

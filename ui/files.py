@@ -70,12 +70,9 @@ class Files(QObject):
         """In the background; a failure is shown and changes nothing."""
 
         def done(project: Project) -> None:
-            put_aside = self.document.unsaved
             project = replace(project, speed=speed or project.speed)
             self._open(project, f"Open {path.name}", path.absolute())
             self.remember(path)
-            if put_aside:
-                self.session.notice.emit("Your drawing was put aside. Undo brings it back.")
 
         Task(self.window, partial(load_project, path), done, title=f"Opening {path.name}…")
 
@@ -151,11 +148,13 @@ class Files(QObject):
         paths = list(dict.fromkeys([path.absolute(), *self.recent()]))[:_MOST_RECENT]
         preferences().setValue("recent", json.dumps(list(map(str, paths))))
 
-    def offer_recovery(self) -> None:
-        """Called once the window is up. Offers what a crash left behind, if anything."""
+    def offer_recovery(self, more: bool = False) -> None:
+        """Called once the window is up. Offers what a crash left behind, a drawing at a time."""
         if not (claim := self.autosave.orphan()):
             return
         text = "Sketchfit did not close properly, and kept your unsaved work. Recover it?"
+        if more:
+            text = "Sketchfit also kept an earlier drawing that was not saved. Recover it?"
         buttons = Button.Open | Button.Discard | Button.Cancel
         box = question(self.window, "recovery", text, buttons, Button.Open)
         box.button(Button.Open).setText("&Recover")
@@ -167,12 +166,14 @@ class Files(QObject):
     def confirm_close(self) -> bool:
         """Ask, if closing would lose work. True means closing now, so the autosave can go."""
         answer: int = Button.Discard
-        if self._task is None and self.autosave.work:
+        if self._task is None and self.autosave.works:
             text = "Save your points and lesson text before closing?"
             buttons, default = Button.Save | Button.Discard | Button.Cancel, Button.Save
             if not self.document.unsaved:
                 text = "A drawing that you put aside is not saved. Undo would bring it back."
                 buttons, default = Button.Discard | Button.Cancel, Button.Cancel
+            elif self.document.put_aside:
+                text += " Discard also drops a drawing that you put aside."
             answer = question(self.window, "unsaved", text, buttons, default).exec()
         if answer == Button.Save:
             self.save()
@@ -201,6 +202,7 @@ class Files(QObject):
         def done(project: Project) -> None:
             self.autosave.adopt(claim)
             self._open(project, "Recover", None)
+            self.offer_recovery(more=True)
 
         def failed(message: str) -> None:
             claim.lock.unlock()
@@ -210,12 +212,12 @@ class Files(QObject):
             Task(self.window, partial(load_project, claim.path), done, failed, "Recovering…")
         elif answer == Button.Discard:
             claim.discard()
-            self.offer_recovery()
+            self.offer_recovery(more=True)
         else:
             claim.lock.unlock()
 
     def _mark_saved(self, work: Work) -> None:
-        self.document.saved = work.authored
+        self.document.mark_saved(work)
         self.autosave.review()
         self.path_changed.emit()
 

@@ -58,12 +58,9 @@ class Opening(QObject):
         self.open_loaded(load_example(name), f"Open {examples()[name].title}")
 
     def open_loaded(self, loaded: Loaded, name: str) -> None:
-        lost = self.session.document.unsaved
         self.session.open(work_from(loaded), name, loaded.speed, loaded.views)
         if loaded.race:
             self.session.race(play=False)
-        if lost:
-            self.session.notice.emit("Your drawing was put aside. Undo brings it back.")
 
     def launch(self, launch: Launch, loaded: Loaded) -> None:
         """Finish what the command line asked for. `loaded` is already on show."""

@@ -69,9 +69,12 @@ class Session(QObject):
         self._kept_runs = run, pins or []
         if run:
             self.pause()
+        put_aside = self.document.unsaved
         self.document.change(work, name)
         self.set_speed(speed or work.model.speed)
         self.views_asked.emit(views)
+        if put_aside:
+            self.notice.emit("Your drawing was put aside. Undo brings it back.")
 
     def play(self) -> None:
         self.playing = True
@@ -89,6 +92,8 @@ class Session(QObject):
     def pause(self) -> None:
         self.playing = False
         self._send(_pause)
+        if self.frame.running:  # the worker may be deep in a long step
+            self._show(self.frame)
 
     def toggle(self) -> None:
         waiting = self.frame.snapshot is None or not self.settled
@@ -199,8 +204,12 @@ class Session(QObject):
         restart, kept = self._restart, self._kept_runs
         self._followed, self._restart, self._kept_runs = work, False, (None, [])
         same = before and work.data is before.data and work.model == before.model
-        if same and not (is_new or restart or self.frame.in_past):
-            return
+        if before and same and not (is_new or restart):
+            if not self.frame.in_past:
+                return
+            if work.lesson != before.lesson:  # writing about a past step is no reason to leave it
+                self._show_past(self.frame)
+                return
 
         def act(worker: Worker) -> None:
             lab = worker.lab
@@ -231,11 +240,16 @@ class Session(QObject):
             return
         self._frame_ticket = ticket
         if ticket >= self._last_edit:
-            snapshot = frame.snapshot if frame.in_past else None
-            self.document.show_past((snapshot.problem.data, snapshot.model) if snapshot else None)
+            self._show_past(frame)
         self._show(frame)
 
+    def _show_past(self, frame: Frame) -> None:
+        snapshot = frame.snapshot if frame.in_past else None
+        self.document.show_past((snapshot.problem.data, snapshot.model) if snapshot else None)
+
     def _show(self, frame: Frame) -> None:
+        if frame.running and not self.playing:
+            frame = replace(frame, running=False)
         self.frame = frame
         self.framed.emit(frame)
 

@@ -3,13 +3,16 @@
 import gc
 import os
 import signal
+import socket
 import sys
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from types import TracebackType
 from typing import Any, get_args
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSocketNotifier, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -68,10 +71,34 @@ def run_window(launch: Launch) -> int:
         session.notice.emit(f"Something went wrong ({kind.__name__}: {error}). Your work is safe.")
 
     sys.excepthook = on_failure
-    signal.signal(signal.SIGINT, lambda *_: app.exit(130))
-    status = app.exec()
-    if not session.stop() or RUNNING:
-        # A thread is deep in one long calculation. Every file is written whole or not at all.
-        sys.stdout.flush()
+    with _signals_ending(app):
+        status = app.exec()
+    window.files.autosave.flush()
+    if not session.stop() or RUNNING or window.isVisible():
+        # A thread is deep in one long calculation, or a signal left the window open, which Qt
+        # would crash on as Python ends. Every file is written whole or not at all.
         os._exit(status)
     return status
+
+
+@contextmanager
+def _signals_ending(app: QApplication) -> Iterator[None]:
+    """Ctrl+C, a kill or a closed terminal leaves the event loop, with the shell's usual status."""
+    # Python handles a signal only when it next runs, so a socket wakes it.
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+    notifier = QSocketNotifier(heard.fileno(), QSocketNotifier.Type.Read)
+    notifier.activated.connect(lambda *_: heard.recv(64))
+    signal.set_wakeup_fd(told.fileno())
+    endings = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    before = {each: signal.getsignal(each) for each in endings}
+    for each in endings:
+        if before[each] != signal.SIG_IGN:  # as it is under nohup
+            # Through the event loop, because `exit` does nothing before that has begun.
+            signal.signal(each, lambda n, _: QTimer.singleShot(0, partial(app.exit, 128 + n)))
+    with heard, told:
+        yield
+        for each, handler in before.items():
+            signal.signal(each, handler)
+        signal.set_wakeup_fd(-1)
+        notifier.setEnabled(False)

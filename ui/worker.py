@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from sketchfit.engine.errors import InputError
@@ -81,22 +82,32 @@ class Worker:
             for command in self._collect(self._seconds_to_wait()):
                 self._wait_until_compiled(command)
                 if not self._stopping:
-                    self._guarded(command.act)
+                    self._guarded(partial(self._obey, command))
                 self._ticket = max(self._ticket, command.ticket)
                 self._changed()
-            self._guarded(Worker._train)
-            self._guarded(Worker._draw)
+            self._guarded(self._train)
+            self._guarded(self._draw)
 
-    def _guarded(self, act: Callable[["Worker"], None]) -> None:
+    def _guarded(self, act: Callable[[], None]) -> None:
         try:
-            act(self)
+            act()
         except InputError as error:
-            self._on_error(str(error))
+            self._give_up(str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("The worker failed")
-            self.playing, self.owed = False, 0
-            self.lab.abandon(f"Training failed ({type(error).__name__}: {error}). Try Reset.")
-            self._changed()
+            self._give_up(f"Training failed ({type(error).__name__}: {error}). Try Reset.")
+
+    def _obey(self, command: Command) -> None:
+        """A command that is refused leaves the run as it was."""
+        try:
+            command.act(self)
+        except InputError as error:
+            self._on_error(str(error))
+
+    def _give_up(self, reason: str) -> None:
+        self.playing, self.owed = False, 0
+        self.lab.abandon(reason)
+        self._changed()
 
     def _seconds_to_wait(self) -> float | None:
         """None is until the next command: paused, it uses no processor at all."""
@@ -186,8 +197,9 @@ class Worker:
 
 
 def _leave_the_window_a_core() -> None:
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import ThreadpoolController
 
-    parts.cores = threads = max(1, (os.cpu_count() or 2) - 1)
+    parts.cores = threads = max(1, parts.usable_cores() - 1)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(threads))  # for a BLAS not yet loaded
-    threadpool_limits(threads)
+    for library in ThreadpoolController().lib_controllers:
+        library.set_num_threads(min(threads, library.num_threads or threads))

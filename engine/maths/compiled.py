@@ -5,9 +5,12 @@ numba takes most of a second to import, so it is loaded when a compiled function
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Iterable
-from functools import cached_property, update_wrapper
+from contextlib import suppress
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, TypeVar, cast
 
 import platformdirs
@@ -16,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
 _ARITHMETIC = {"reassoc", "contract", "nsz"}
+_CHOOSING_FOLDER = threading.Lock()  # numba has one such setting for all threads
 
 
 def compiled(function: Function) -> Function:
@@ -41,7 +45,17 @@ def inlined(function: Function) -> Function:
 
 def cache_folder() -> Path:
     """Where machine code is kept: writable even when the install is not."""
-    return Path(os.environ.get("SKETCHFIT_CACHE") or platformdirs.user_cache_dir("sketchfit"))
+    folder = Path(os.environ.get("SKETCHFIT_CACHE") or platformdirs.user_cache_dir("sketchfit"))
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return Path(_spare_folder().name)
+
+
+@cache
+def _spare_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="sketchfit-", ignore_cleanup_errors=True)
 
 
 def fingerprint(sources: Iterable[Path]) -> str:
@@ -62,18 +76,19 @@ class _CompiledOnFirstUse:
 
         # numba would miss a change to a callee in another file, so the folder is named after them.
         folder = cache_folder() / "compiled" / fingerprint(self._sources)
-        callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            return numba.njit(
-                nogil=True,
-                no_cfunc_wrapper=True,
-                cache=True,
-                fastmath=_ARITHMETIC,
-                error_model="numpy",
-                _nrt=self._counts_references,
-            )(self._function)
-        finally:
-            numba.config.CACHE_DIR = callers_folder
+        with _CHOOSING_FOLDER:
+            callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+            try:
+                return numba.njit(
+                    nogil=True,
+                    no_cfunc_wrapper=True,
+                    cache=True,
+                    fastmath=_ARITHMETIC,
+                    error_model="numpy",
+                    _nrt=self._counts_references,
+                )(self._function)
+            finally:
+                numba.config.CACHE_DIR = callers_folder
 
     @cached_property
     def _sources(self) -> set[Path]:

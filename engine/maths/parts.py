@@ -20,7 +20,14 @@ Result = TypeVar("Result")
 _PARTS = 8
 _WORTH_SPLITTING = 2**21  # numbers
 
-cores = os.cpu_count() or 1  # the window lowers this, to keep one for itself
+
+def usable_cores() -> int:
+    """A container or a shared computer may allow fewer than there are."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+cores = usable_cores()  # the window lowers this, to keep one for itself
 
 
 def in_parts(work: Callable[[slice], Result], x: Floats) -> list[Result]:
@@ -29,9 +36,9 @@ def in_parts(work: Callable[[slice], Result], x: Floats) -> list[Result]:
         return [work(slice(None))]
     parts = [slice(*ends) for ends in pairwise(len(x) * k // _PARTS for k in range(_PARTS + 1))]
     with _ONE_BLAS_THREAD, ThreadPoolExecutor(min(cores, _PARTS)) as pool:
-        # The context carries numpy's error settings.
-        pending = [pool.submit(copy_context().run, work, part) for part in parts]
-    return [each.result() for each in pending]
+        # The context carries numpy's error settings. On Ctrl+C, `map` drops the parts not begun.
+        context = copy_context()
+        return list(pool.map(lambda part: context.copy().run(work, part), parts))
 
 
 def summed(work: Callable[[slice], Floats], x: Floats) -> Floats:

@@ -14,6 +14,9 @@ import pytest
 from reference import reference_file
 from x11 import RIGHT, desktop  # noqa: F401
 
+from sketchfit.engine.maths.compiled import cache_folder
+from sketchfit.engine.warmup import Warmup
+
 CLOSINGS = int(os.environ.get("CLOSINGS", 2))
 
 
@@ -168,6 +171,17 @@ def test_closing_while_training_ends_with_status_0(user, attempt):
     user.screen.key("ctrl+q")
     assert process.wait(timeout=30) == 0
     assert user.screen.output == ""
+
+
+def test_the_first_compile_needs_no_cache_folder_and_ends_with_its_window(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SKETCHFIT_CACHE", str(tmp_path / "file" / "cache"))
+    assert cache_folder().is_dir()
+    warmup = Warmup()
+    assert not warmup.ready("linear")
+    with warmup._child as child:
+        child.stdout.close()  # as it is when the window dies
+    assert child.returncode == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -1,6 +1,8 @@
+import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from sketchfit.engine import SVM, read_table
+from sketchfit.engine import SVM, InputError, read_table
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.project import load_project
 from sketchfit.ui import autosave
@@ -196,6 +198,125 @@ def test_closing_asks_only_about_the_users_own_work(start, qtbot):
     answer(drawn, Button.Discard)
     assert drawn.window.close()
     assert not list((home() / "autosave").iterdir())
+
+
+def sizes_autosaved():
+    with suppress(InputError):  # a file was removed as it was read
+        return sorted(len(load_project(path).data) for path in autosaves())
+
+
+def asks_before_closing(files):
+    asked = []
+
+    def cancel():
+        if box := box_of(files):
+            asked.append(box.button(Button.Cancel).click())
+
+    QTimer.singleShot(0, files.window, cancel)
+    return not files.window.close() and bool(asked)
+
+
+def save(qtbot, files, path):
+    with qtbot.waitSignal(files.path_changed, timeout=60_000):
+        files.save_to(path)
+    wait(qtbot, lambda: not RUNNING and files._task is None)
+
+
+def generate_again(files):
+    generated = replace(files.document.shown, data=Recipe(count=50).generate(), authored=None)
+    files.document.change(generated, "Generate points")
+
+
+def test_every_drawing_put_aside_is_autosaved_and_offered_back(start, qtbot):
+    files = start()
+    draw(files)
+    files.session.open(Work(Recipe(count=20).generate(), SVM()), "Open")
+    draw(files)
+    generate_again(files)
+    draw(files)
+    wait(qtbot, lambda: sizes_autosaved() == [21, 51, 201])
+    left = {path: path.read_bytes() for path in autosaves()}
+    files.autosave.close()
+    for path, content in left.items():
+        path.write_bytes(content)
+
+    (files := start()).offer_recovery()
+    recovered = set()
+    for _ in left:
+        wait(qtbot, lambda: box_of(files))
+        with qtbot.waitSignal(files.document.opened, timeout=60_000):
+            box_of(files).button(Button.Open).click()
+        recovered.add(len(files.document.data))
+    assert recovered == {21, 51, 201}
+    wait(qtbot, lambda: not RUNNING and sizes_autosaved() == [21, 51, 201])
+
+
+def test_saving_one_drawing_does_not_excuse_another(start, qtbot, tmp_path):
+    files = start()
+    draw(files)
+    generate_again(files)
+    assert asks_before_closing(files)
+    draw(files)
+    save(qtbot, files, tmp_path / "a.sketchfit")
+    assert asks_before_closing(files)
+    wait(qtbot, lambda: sizes_autosaved() == [201])
+
+
+def test_points_left_behind_by_a_branch_are_put_aside(start, qtbot, settle, tmp_path):
+    files = start()
+    files.session.step()
+    settle(files.session, lambda frame: frame.newest_step == 1)
+    draw(files)
+    files.session.seek(0)
+    settle(files.session)
+    files.document.set_model(files.document.model.changed(rate=0.01), "Rate")
+    save(qtbot, files, tmp_path / "a.sketchfit")
+    assert len(load_project(files.path).data) == 200
+    assert asks_before_closing(files)
+    wait(qtbot, lambda: sizes_autosaved() == [201])
+
+
+def test_unsaved_means_unlike_its_own_file(start, qtbot, tmp_path):
+    files = start()
+    document = files.document
+    document.edit_points(document.data.remove(np.arange(100)), "Erase")
+    save(qtbot, files, tmp_path / "a.sketchfit")
+    document.undo()
+    assert document.unsaved
+    document.redo()
+    files.session.open(Work(Recipe().generate(), SVM()), "Open")
+    document.set_lesson("Mine")
+    generate_again(files)
+    assert document.unsaved
+    save(qtbot, files, tmp_path / "b.sketchfit")
+    assert not asks_before_closing(files)
+    for _ in range(3):
+        document.undo()
+    assert not document.unsaved
+
+
+def test_an_edit_made_while_saving_is_still_unsaved(start, qtbot, tmp_path):
+    files = start()
+    draw(files)
+    files.save_to(tmp_path / "a.sketchfit")
+    draw(files)
+    wait(qtbot, lambda: files.path and files._task is None)
+    assert len(load_project(files.path).data) == 201
+    assert asks_before_closing(files)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_a_signal_ends_the_application_and_keeps_its_last_points():
+    never = "from sketchfit.ui import autosave; autosave.DELAY_MS = 10**9"
+    command = [sys.executable, "-c", never + DRAWING]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
+        try:
+            app.stdout.readline()
+            app.terminate()
+            assert app.wait(60) == 143
+        finally:
+            app.kill()
+    assert sizes_autosaved() == [3]
 
 
 def test_saving_on_the_way_out_closes_only_if_it_works(start, qtbot, typed, tmp_path):

@@ -1,10 +1,14 @@
 import math
+import threading
+from dataclasses import replace
 
 import numpy as np
 
-from sketchfit.engine import SVM, LinearRegression, LogisticRegression
+from sketchfit.engine import SVM, InputError, LinearRegression, LogisticRegression
 from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.training.run import Run
+from sketchfit.engine.training.snapshot import Snapshot
+from sketchfit.engine.views import catalogue
 
 
 def stepped(session, settle, steps):
@@ -132,6 +136,51 @@ def test_a_failure_in_the_worker_is_shown_and_survived(start_session, settle, mo
     assert "ZeroDivisionError" in frame.message
     session.reset()
     assert stepped(session, settle, 2).snapshot.step == 2
+
+
+def test_a_view_or_a_finding_that_fails_costs_only_itself(start_session, settle, monkeypatch):
+    session = start_session()
+    key = next(view.key for view in stepped(session, settle, 2).views if not view.default)
+    views = [replace(v, draw=lambda scene: 1 / 0) if v.key == key else v for v in catalogue._ALL]
+    monkeypatch.setattr(catalogue, "_ALL", views)
+    monkeypatch.setattr(Snapshot, "findings", property(lambda snapshot: 1 / 0))
+    session.show_view(key, True)
+    session.step()
+    frame = settle(session, lambda frame: frame.refused or frame.newest_step == 3)
+    assert frame.snapshot and "ZeroDivisionError" in frame.figures[key].caption
+
+
+def test_a_step_that_is_refused_stops_the_run(start_session, settle, monkeypatch):
+    def refuse(*_):
+        raise InputError("Too large.")
+
+    session = start_session()
+    settle(session)
+    monkeypatch.setattr(Run, "work", refuse)
+    session.play()
+    frame = settle(session)
+    assert (frame.running, frame.message) == (False, "Too large.")
+
+
+def test_pause_shows_at_once_in_the_middle_of_a_long_step(start_session, settle):
+    session, release = start_session(), threading.Event()
+    session.play()
+    settle(session, lambda frame: frame.running)
+    session.call(lambda lab: release.wait(60))
+    session.pause()
+    running = session.frame.running
+    release.set()
+    assert not running
+
+
+def test_writing_the_lesson_stays_in_the_past(start_session, settle):
+    session = start_session()
+    stepped(session, settle, 4)
+    session.seek(2)
+    settle(session)
+    session.document.set_lesson("Look at step 2")
+    frame = settle(session)
+    assert (frame.in_past, frame.newest_step, frame.pins) == (True, 4, ())
 
 
 def test_one_gesture_is_one_undo(start_session):
