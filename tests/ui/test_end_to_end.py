@@ -173,7 +173,7 @@ def test_closing_while_training_ends_with_status_0(user, attempt):
     assert user.screen.output == ""
 
 
-def test_the_first_compile_needs_no_cache_folder_and_ends_with_its_window(tmp_path, monkeypatch):
+def test_compiling_needs_no_cache_folder_and_ends_with_its_window(tmp_path, monkeypatch, capfd):
     (tmp_path / "file").touch()
     monkeypatch.setenv("SKETCHFIT_CACHE", str(tmp_path / "file" / "cache"))
     assert cache_folder().is_dir()
@@ -181,7 +181,7 @@ def test_the_first_compile_needs_no_cache_folder_and_ends_with_its_window(tmp_pa
     assert not warmup.ready("linear")
     with warmup._child as child:
         child.stdout.close()  # as it is when the window dies
-    assert child.returncode == 1
+    assert (child.returncode, capfd.readouterr().err) == (1, "")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
