@@ -37,6 +37,7 @@ class Session(QObject):
         self._oldest_wanted = 0  # frames from before this ticket show something else altogether
         self._last_edit = 0
         self._followed: Work | None = None
+        self._left: Work | None = None  # what was open before this
         self._restart = False
         self._kept_runs: tuple[Run | None, list[tuple[str, Run]]] = None, []
         self._frame_ready.connect(self._take_frame, Qt.ConnectionType.QueuedConnection)
@@ -210,9 +211,15 @@ class Session(QObject):
             if work.lesson != before.lesson:  # writing about a past step is no reason to leave it
                 self._show_past(self.frame)
                 return
+        returns = work is self._left
+        if is_new:
+            self._left = before
 
         def act(worker: Worker) -> None:
             lab = worker.lab
+            if returns:
+                lab.go_back()
+                return
             if is_new:
                 lab.open(*kept)
                 if lab.run and lab.run.model == work.model and len(lab.run.data) == len(work.data):

@@ -30,6 +30,7 @@ class Lab:
         self.refusal: InputError | None = None
         self._shown: Snapshot | None = None
         self._numbers = count(1)
+        self._left: tuple[Run | None, list[Pin], InputError | None] = None, [], None
 
     @property
     def live(self) -> Run | None:
@@ -52,10 +53,12 @@ class Lab:
         return self._shown
 
     def open(self, run: Run | None = None, pins: list[tuple[str, Run]] | None = None) -> None:
-        """Forget everything, and take up any runs that a project kept."""
-        self.run, self.cursor, self.refusal, self._shown = run, None, None, None
-        self.pins = [Pin.of(name, i, kept) for i, (name, kept) in enumerate(pins or [])]
-        self._numbers = count(len(self.pins) + 1)
+        """Leave everything, and take up any runs that a project kept."""
+        self._take_up(run, [Pin.of(name, i, kept) for i, (name, kept) in enumerate(pins or [])])
+
+    def go_back(self) -> None:
+        """Return to the runs that were last left."""
+        self._take_up(*self._left)
 
     def abandon(self, reason: str) -> None:
         """Drop a run that has failed. The next change starts a new one."""
@@ -143,6 +146,11 @@ class Lab:
     def unpin(self, name: str | None = None) -> None:
         """One pin, or all."""
         self.pins = [pin for pin in self.pins if name not in (None, pin.name)]
+
+    def _take_up(self, run: Run | None, pins: list[Pin], refusal: InputError | None = None) -> None:
+        self._left = self.run, self.pins, self.refusal
+        self.run, self.cursor, self.refusal, self._shown = run, None, refusal, None
+        self.pins, self._numbers = pins, count(len(pins) + 1)
 
     def _keep(self, run: Run) -> None:
         start = run.timeline.stretches[-1].checkpoints[0]

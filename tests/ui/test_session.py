@@ -9,6 +9,7 @@ from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.training.run import Run
 from sketchfit.engine.training.snapshot import Snapshot
 from sketchfit.engine.views import catalogue
+from sketchfit.ui.document import Work
 
 
 def stepped(session, settle, steps):
@@ -181,6 +182,18 @@ def test_writing_the_lesson_stays_in_the_past(start_session, settle):
     session.document.set_lesson("Look at step 2")
     frame = settle(session)
     assert (frame.in_past, frame.newest_step, frame.pins) == (True, 4, ())
+
+
+def test_undoing_an_open_brings_back_the_run_and_its_pins(start_session, settle):
+    session = start_session()
+    stepped(session, settle, 4)
+    session.pin()
+    session.open(Work(Recipe(shape="moons").generate(), SVM()), "Open")
+    assert (settle(session).newest_step, session.frame.pins) == (0, ())
+    session.document.undo()
+    assert (settle(session).newest_step, len(session.frame.pins)) == (4, 1)
+    session.document.redo()
+    assert (settle(session).snapshot.model, session.frame.pins) == (SVM(), ())
 
 
 def test_one_gesture_is_one_undo(start_session):
