@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-LEFT, MIDDLE, RIGHT, WHEEL_UP, WHEEL_DOWN = 1, 2, 3, 4, 5
+LEFT, MIDDLE, RIGHT, WHEEL_UP = 1, 2, 3, 4
 
 
 class Desktop:
@@ -89,6 +89,8 @@ class Desktop:
 
 @pytest.fixture
 def desktop(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip("Qt uses X11 only on Linux.")
     if missing := [name for name in ("Xvfb", "xdotool") if not shutil.which(name)]:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"This test needs {' and '.join(missing)}.")

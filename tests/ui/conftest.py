@@ -53,7 +53,7 @@ def window(qtbot, settle):
     yield made
     for task in list(RUNNING):
         task.cancel()
-    made.document.saved = made.document.work.authored
+    made.files.autosave.close()
     made.close()
     assert made.session.stop(30)
     qtbot.waitUntil(lambda: not RUNNING, timeout=60_000)
