@@ -56,6 +56,7 @@ class Menus(QObject):
         self._menu(
             "&Edit",
             *(self.undo, self.redo, None),
+            *window.equation.menu_actions,
             new("paste", "&Paste a table", opening.paste, keys=Key.Paste),
             *(self.columns, window.data_panel.reroll, None, window.lesson.editing),
         )

@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QBuffer, QObject, QPoint, Qt, QTimer, Slot
+from PySide6.QtCore import QBuffer, QObject, QPoint, QRect, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QProgressDialog, QWidget
 
 from sketchfit.engine.typedefs import Progress
+from sketchfit.ui.plots.chart import Chart
+from sketchfit.ui.plots.legend import Legend
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
 
 MOST_FRAMES = 48
 _WIDEST_FRAME = 1100
+_KEY_ZOOM = 1.2
 _FRAME_MS, _LAST_FRAME_MS = 100, 1500
 # Frames in quick succession may be rough. After this long with none, the last one is exact.
 _QUIET_MS = 160
@@ -29,10 +32,11 @@ def plots(window: QWidget) -> list[QWidget]:
 
 
 def picture(plot: QWidget, scale: float = 2) -> QImage:
-    image = QImage(plot.size() * scale, QImage.Format.Format_RGB32)
+    page = _Page(plot)
+    image = QImage(page.size * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     with QPainter(image) as painter:
-        _paint(plot, painter)
+        page.paint(painter)
     return image
 
 
@@ -45,8 +49,9 @@ def png_bytes(image: QImage) -> bytes:
 def svg_bytes(plot: QWidget) -> bytes:
     buffer, svg = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # 1.1 can clip
     svg.setOutputDevice(buffer)
-    svg.setSize(plot.size())
-    svg.setViewBox(plot.rect())
+    page = _Page(plot)
+    svg.setSize(page.size)
+    svg.setViewBox(QRect(QPoint(), page.size))
     svg.setResolution(plot.logicalDpiX())
     svg.setTitle("Sketchfit")
     svg.setDescription("")
@@ -59,7 +64,7 @@ def svg_bytes(plot: QWidget) -> bytes:
         item.setExportMode(True, {"antialias": True})
     try:
         with QPainter(svg) as painter:
-            _paint(plot, painter)
+            page.paint(painter)
     finally:
         for item in items:
             item.setExportMode(False)
@@ -67,18 +72,39 @@ def svg_bytes(plot: QWidget) -> bytes:
     return re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", bytes(buffer.data().data()))
 
 
-def _paint(plot: QWidget, painter: QPainter) -> None:
-    painter.fillRect(plot.rect(), theme().colour("window" if plot.isWindow() else "surface"))
-    QWidget.render(plot, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+class _Page:
+    """A plot, and under it the key that on screen is somewhere else."""
+
+    def __init__(self, plot: QWidget) -> None:
+        self._plot, self._key = plot, Legend()
+        self.size = plot.size()
+        if isinstance(plot, Chart):
+            self._key.zoom = _KEY_ZOOM
+            self._key.setFixedWidth(plot.width())
+            self._key.show_figure(*plot.key())
+            self.size += QSize(0, self._key.height())
+
+    def paint(self, painter: QPainter) -> None:
+        ground = theme().colour("window" if self._plot.isWindow() else "surface")
+        painter.fillRect(QRect(QPoint(), self.size), ground)
+        QWidget.render(self._plot, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        painter.translate(0, self._plot.height())
+        self._key.paint(painter)
 
 
 def gif_bytes(frames: list[QImage], progress: Progress) -> bytes:
     """Safe on any thread."""
+    # A key may gain a line in the course of a run. The plot above it must not move.
+    size = max(frame.width() for frame in frames), max(frame.height() for frame in frames)
+
+    ground = frames[0].pixelColor(0, frames[0].height() - 1)
 
     def pixels(frame: QImage) -> Image.Image:
         rgb = frame.convertToFormat(QImage.Format.Format_RGBX8888)
         image = Image.frombytes("RGBX", (rgb.width(), rgb.height()), bytes(rgb.constBits()))
-        return image.convert("RGB").resize((frames[0].width(), frames[0].height()))
+        page = Image.new("RGB", size, ground.name())
+        page.paste(image)
+        return page
 
     # One palette for all the frames, so that colours do not flicker.
     sampled = frames[:: -(1 + len(frames) // 6)]
@@ -86,12 +112,18 @@ def gif_bytes(frames: list[QImage], progress: Progress) -> bytes:
     # The commonest colours keep shading smooth; the most varied keep thin lines true.
     shares = (175, Image.Quantize.MEDIANCUT), (80, Image.Quantize.MAXCOVERAGE)
     palette = Image.new("P", (1, 1))
-    palette.putpalette([v for share in shares for v in samples.quantize(*share).getpalette() or ()])
+    colours = [v for share in shares for v in samples.quantize(*share).getpalette() or ()]
+    palette.putpalette(colours)
+    # The background's entry is an average with its neighbours, which would show on a white slide.
+    entry = 3 * Image.new("RGB", (1, 1), ground.name()).quantize(palette=palette).tobytes()[0]
+    colours[entry : entry + 3] = ground.red(), ground.green(), ground.blue()
 
     def indexed() -> Iterator[Image.Image]:
         for done, frame in enumerate(frames):
             progress(done / len(frames))
-            yield pixels(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+            image = pixels(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+            image.putpalette(colours)
+            yield image
 
     images, file = indexed(), io.BytesIO()
     durations = [_FRAME_MS] * (len(frames) - 1) + [_LAST_FRAME_MS]

@@ -3,6 +3,7 @@
 import html
 from typing import TypeVar
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
@@ -53,6 +54,11 @@ def plain_tip(text: str) -> str:
 def plain_caption(text: str) -> str:
     """Text for a button, a tab or a menu, where & would mark a shortcut."""
     return " ".join(text.split()).replace("&", "&&")
+
+
+def scientific(value: float) -> str:
+    """As it would be typed, in the fewest letters: 2.5e6."""
+    return np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", "")
 
 
 def show_error(parent: QWidget, message: str) -> None:

@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self.data_panel, self.model_panel = DataPanel(session), ModelPanel(session)
         self.canvas_panel, self.lesson = CanvasPanel(session), LessonPanel(self.document)
         self.cost, self.inspector = CostPanel(session), Inspector(session)
-        self.compare = CompareTab(session)
+        self.compare, self.equation = CompareTab(session), EquationStrip(session)
         self.inspector.add_tab("points", "Points", PointsTable(session))
         self.inspector.add_tab("compare", "Compare", self.compare)
         self.transport, self.status = Transport(session), StatusLine(session)
@@ -72,13 +72,13 @@ class MainWindow(QMainWindow):
         self.left.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.left.setFixedWidth(244)
 
-        centre = column(self.lesson, _card(self.canvas_panel, EquationStrip(self.session)))
+        centre = column(self.lesson, _card(self.canvas_panel, self.equation))
         centre.setStretch(1, 1)
         self.side_view = _card(self.inspector)
         self.right = _splitter("plots", Qt.Orientation.Vertical, self.cost, self.side_view)
         self.columns = _splitter("panes", Qt.Orientation.Horizontal, holding(centre), self.right)
         self.right.setMinimumWidth(300)
-        for splitter, sizes in (self.columns, [770, 340]), (self.right, [225, 385]):
+        for splitter, sizes in (self.columns, [770, 340]), (self.right, [235, 375]):
             splitter.setSizes(sizes)
             for index in range(2):
                 splitter.setStretchFactor(index, 1)

@@ -149,6 +149,7 @@ def residual_histogram(scene: Scene) -> Figure:
         Axis("actual − predicted", (-reach, reach)),
         Axis("% of rows", (0, round_up(1.05 * float(np.max(shares))))),
     )
+    mean *= abs(mean) > 1e-9 * deviation  # any less is rounding error
     caption = f"Training rows: mean {number(mean, 3)}, deviation {number(deviation, 3)}."
     return Figure(tuple(marks), caption + note, axes)
 

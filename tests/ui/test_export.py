@@ -11,6 +11,7 @@ from sketchfit.engine import SVM, load_model
 from sketchfit.ui import pictures
 from sketchfit.ui.dialogs.export import ExportDialog
 from sketchfit.ui.document import Work
+from sketchfit.ui.theme import theme
 from sketchfit.ui.window import MainWindow
 
 
@@ -122,12 +123,23 @@ def test_predictions_for_another_file(qtbot, window, show, save, tmp_path):
 def test_a_plot_as_png_and_svg(window, show, save, tmp_path):
     plot = pictures.plots(window)[0]
     with Image.open(save(show("PNG picture"), tmp_path / "p.png")) as image:
-        assert image.size == (2 * plot.width(), 2 * plot.height())
+        assert image.width == 2 * plot.width()
+        key = image.crop((0, 2 * plot.height(), *image.size)).convert("RGB")
+        colours = {colour for _, colour in key.getcolors(2**24)}
+        assert {theme().colour(slot).getRgb()[:3] for slot in (0, 1)} <= colours
         assert len(image.getcolors(2**24)) > 50
     svg = ElementTree.parse(save(show("SVG picture"), tmp_path / "p.svg"))
-    assert set(window.document.data.feature_names) <= {
-        text.strip() for text in svg.getroot().itertext()
-    }
+    data = window.document.data
+    words = {*data.feature_names, *data.classes, "Logistic regression, step 4"}
+    assert words <= {text.strip() for text in svg.getroot().itertext()}
+
+
+def test_a_picture_of_the_cost_names_its_axis_and_its_curves(window, settle):
+    window.session.pin()
+    settle(window.session, lambda frame: frame.pins)
+    svg = ElementTree.fromstring(pictures.svg_bytes(window.cost.chart))
+    words = {text.strip() for text in svg.itertext()}
+    assert {"step", "train", "Run 1", "Log loss"} <= words and "test" not in words
 
 
 def test_the_run_as_a_gif(window, settle, show, save, tmp_path):
@@ -135,6 +147,7 @@ def test_the_run_as_a_gif(window, settle, show, save, tmp_path):
     settle(window.session)
     with Image.open(save(show("GIF animation"), tmp_path / "run.gif")) as image:
         assert image.n_frames == 5
+        assert image.convert("RGB").getpixel((0, 0)) == theme().colour("surface").getRgb()[:3]
     assert settle(window.session).snapshot.step == 3
 
 

@@ -31,7 +31,8 @@ def test_every_key_does_one_thing_and_is_in_a_menu(window):
     keys = Counter(key.toString() for each in keyed for key in each.shortcuts())
     assert [key for key, count in keys.items() if count > 1] == []
     in_menus = {each for menu in window.findChildren(QMenu) for each in menu.actions()}
-    assert [each.objectName() for each in keyed if each not in in_menus] == []
+    wanted = keyed + window.equation.menu_actions
+    assert [each.objectName() for each in wanted if each not in in_menus] == []
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -60,6 +61,38 @@ def test_the_status_line_s_button_cures_a_diverged_run(window, settle):
     window.findChild(QPushButton, "fix_button").click()
     settle(window.session, lambda frame: frame.snapshot.status == "converged")
     assert window.status.text.text().startswith("Converged")
+
+
+def test_starting_weights_that_no_longer_fit_can_be_cleared(window, settle):
+    window.document.set_model(window.document.model.changed(initial_weights=(1,) * 6), "Set")
+    settle(window.session, lambda frame: frame.snapshot)
+    window.document.set_model(window.document.model.changed(basis="polynomial"), "Set")
+    settle(window.session, lambda frame: frame.refused)
+    assert window.status.fix_button.text() == "Clear the starting weights"
+    window.status.fix_button.click()
+    model = settle(window.session, lambda frame: frame.snapshot).snapshot.model
+    assert (model.basis, model.initial_weights) == ("polynomial", None)
+
+
+def test_a_blank_canvas_starts_on_the_first_class_and_shows_that_it_waits(window, settle):
+    sketch = window.canvas_panel.canvas.sketch
+    sketch.choose(2)
+    window.opening.open_example("blank")
+    settle(window.session)
+    assert sketch.label == 0
+    for text in ("Pause", "Train"):
+        window.transport.train.trigger()
+        settle(window.session)
+        assert window.transport.train.iconText() == text
+
+
+def test_long_numbers_are_shortened_to_fit(window, settle):
+    ticks = window.cost.chart.axes[1].tickStrings
+    assert ticks([0, 5e5, 1e6, 1.5e6], 1, 5e5) == ["0", "5e5", "1e6", "1.5e6"]
+    assert ticks([0.5, 1], 1, 0.5) == ["0.5", "1.0"]
+    window.model_panel.advanced.click()
+    assert type_into(window, "steps", "2000000").text() == "2e6"
+    assert settle(window.session).snapshot.model.steps == 2_000_000
 
 
 def test_presenting_enlarges_the_text_and_hides_all_but_the_pictures(window, settle):

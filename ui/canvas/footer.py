@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sketchfit.engine.frames import Frame
 from sketchfit.engine.marks import Dots
-from sketchfit.ui.canvas.sprites import paint_symbol
 from sketchfit.ui.canvas.surface import Canvas
-from sketchfit.ui.plots.legend import paint_swatch
+from sketchfit.ui.plots.legend import Sample, paint_swatch
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
 from sketchfit.ui.widgets import plain_tip
@@ -44,7 +43,7 @@ class Footer(QWidget):
                 if isinstance(symbol, Dots):
                     paint_swatch(painter, box, symbol)
                 elif symbol is not None:
-                    paint_symbol(painter, box.center(), size, ("o", theme().colours.muted), symbol)
+                    paint_swatch(painter, box, Sample(text, "o", theme().colours.muted, symbol))
                 room.setRight(room.right() - round(2.6 * size))
             painter.setPen(theme().colour("ink"))
             elide = Qt.TextElideMode.ElideRight

@@ -136,6 +136,7 @@ class Legend(QWidget):
         dialog.setTextValue(self._names[slot])
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.textValueSelected.connect(partial(self._rename, slot))
+        dialog.resize(340, dialog.sizeHint().height())
         dialog.open()
 
     def _rename(self, slot: int, name: str) -> None:

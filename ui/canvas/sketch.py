@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, Slot
 
 from sketchfit.engine.data.cells import fold, label_text, quoted, tidy
 from sketchfit.engine.data.dataset import CLASS_NAMES, Dataset
@@ -28,6 +28,7 @@ class Sketch(QObject):
         self.selected: Ints = np.arange(0)  # ids
         self.gesture = object()  # edits under one of these are one undo
         self._slot, self._value = 0, 1.0
+        document.opened.connect(self._take_first_class)
 
     @property
     def label(self) -> float:
@@ -122,6 +123,10 @@ class Sketch(QObject):
             raise InputError(f"There is already a class {quoted(name)}. Choose another name.")
         classes[slot] = name
         self.document.edit_points(replace(self.data, classes=tuple(classes)), "Rename class")
+
+    @Slot()
+    def _take_first_class(self) -> None:
+        self._slot = 0
 
     def _edit(self, data: Dataset, name: str) -> None:
         self.document.edit_points(data, name, self.gesture)

@@ -18,12 +18,14 @@ from sketchfit.engine.marks import Figure, Mark
 from sketchfit.engine.typedefs import Floats
 from sketchfit.ui.canvas.axes import mark_axis, number_texts, widest_text
 from sketchfit.ui.canvas.hand import KEYBOARD_HELP, Hand
+from sketchfit.ui.canvas.key import key_to
 from sketchfit.ui.canvas.notes import Align, paint_key, paint_note
 from sketchfit.ui.canvas.plane import Lens, Plane, Range, extent
 from sketchfit.ui.canvas.points import PointsItem
 from sketchfit.ui.canvas.readings import prediction_text, shortened, value_text
 from sketchfit.ui.canvas.sketch import Sketch
 from sketchfit.ui.plots.chart import Chart
+from sketchfit.ui.plots.legend import Named
 from sketchfit.ui.plots.renderers import MarkLayer
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
@@ -104,6 +106,11 @@ class Canvas(Chart):
         """Where in this widget a place in the user's units is."""
         x, y = self.sketch.lens.pixels(np.array([across], float), np.array([up], float))
         return self._plot.topLeft() + QPointF(x[0], y[0])
+
+    def key(self) -> tuple[list[Named], str]:
+        snapshot = self._session.frame.snapshot
+        caption = f"{snapshot.model.title}, step {snapshot.step:,}" if snapshot else ""
+        return key_to(self.sketch, self.marks), caption[:1].upper() + caption[1:]
 
     @property
     def marks(self) -> list[Mark]:

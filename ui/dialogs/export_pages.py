@@ -150,13 +150,15 @@ def _model_file(entry: Format, snapshot: Snapshot, progress: Progress) -> Made:
     found = difference(snapshot, entry.extension, content, snapshot.problem.data.x)
     verdict = "It lists the numbers of the model on screen, with every digit."
     if found:
-        amount = f"{found.largest:.2g} in any {found.of}"
+        rows = counted(found.rows, "row")
         if found.of == "class":
-            amount = f"{round(found.largest * found.rows):,} classified differently"
-        verdict = (
-            f"Largest difference from the model on screen: {amount}, "
-            f"over {counted(found.rows, 'row')}."
-        )
+            alike = found.rows - round(found.largest * found.rows)
+            verdict = f"It gives the same class as the model on screen for {alike:,} of {rows}."
+        else:
+            verdict = (
+                "Largest difference from the model on screen: "
+                f"{found.largest:.2g} in any {found.of}, over {rows}."
+            )
     return Made(
         content, content if isinstance(content, str) else outline(entry.extension, content), verdict
     )

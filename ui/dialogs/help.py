@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from sketchfit.ui.widgets import STRETCH, column, heading, named, plain_label, row
 
+_NATIVE = QKeySequence.SequenceFormat.NativeText
 _CANVAS = {
     "Use the tool": "Click or drag",
     "Remove a point": "Right-click",
@@ -41,24 +42,18 @@ def show_shortcuts(window: QWidget, menus: list[QMenu]) -> None:
     sections = {"On the canvas": _CANVAS}
     for menu in menus:
         keys = {
-            each.iconText(): each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            each.whatsThis() or each.iconText(): each.shortcut().toString(_NATIVE)
             for each in _entries(menu)
             if not (each.shortcut().isEmpty() or each.shortcut().toString().isdigit())
         }
         sections[menu.menuAction().iconText()] = keys
     sections["Draw"]["Choose the class"] = "1 – 9"
-    columns = [column(spacing=2) for _ in range(3)]
-    heights = [0] * len(columns)
+    columns = [QFormLayout(verticalSpacing=2, horizontalSpacing=18) for _ in range(3)]
     for title, keys in sorted(sections.items(), key=lambda section: -len(section[1])):
-        form = QFormLayout(verticalSpacing=2, horizontalSpacing=18)
+        form = min(columns, key=QFormLayout.rowCount)
+        form.addRow(heading(title, first=not form.rowCount()))
         for name, key in keys.items():
             form.addRow(plain_label(key, role="strong"), plain_label(name))
-        shortest = heights.index(min(heights))
-        columns[shortest].addWidget(heading(title, first=not heights[shortest]))
-        columns[shortest].addLayout(form)
-        heights[shortest] += len(keys) + 2
-    for each in columns:
-        each.addStretch()
     _show(window, "shortcuts", "Shortcuts", row(*columns, spacing=32))
 
 

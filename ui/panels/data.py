@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from sketchfit.engine.data.cells import counted
 from sketchfit.engine.data.dataset import Dataset
 from sketchfit.engine.data.generators import Recipe, blank
 from sketchfit.engine.errors import InputError
@@ -175,7 +176,7 @@ class DataPanel(QWidget):
         data, recipe = work.data, work.recipe
         held = int(data.held_out.sum())
         self.count.setText(
-            f"{len(data) - held:,} train, {held:,} test" if held else f"{len(data):,} points"
+            f"{len(data) - held:,} train, {held:,} test" if held else counted(len(data), "point")
         )
         self._show_source(work)
         self.reroll.setEnabled(recipe is not None)

@@ -3,15 +3,15 @@
 import math
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QToolButton, QWidget
 
 from sketchfit.engine.settings import Declaration
-from sketchfit.ui.widgets import STRETCH, column, named, plain_label, plain_tip, row
+from sketchfit.ui.widgets import STRETCH, column, named, plain_label, plain_tip, row, scientific
 
 _NOTCHES = 200
+_MOST_EXACT = 2**53  # past this, a float has whole numbers wrong
 
 
 class Slider(QSlider):
@@ -107,6 +107,7 @@ class TypedEditor(Editor):
         if not typing and (value, chosen) != self._shown:
             self._shown = value, chosen
             self.field.setText(_as_text(value))
+            self.field.setCursorPosition(0)  # of a long list, show the start
             if self.declared.optional:
                 self.field.setPlaceholderText(_as_text(chosen, 2) or "auto")
 
@@ -128,7 +129,7 @@ class TypedEditor(Editor):
             return text.replace(",", ".")
         if self.declared.kind == "whole" and text.lower().replace("e", "", 1).isdigit():
             number = float(text) if "e" in text.lower().strip("e") else math.inf
-            return int(number) if math.isfinite(number) else text
+            return int(number) if number < _MOST_EXACT else text
         return text
 
 
@@ -214,7 +215,8 @@ class SliderEditor(TypedEditor):
     @Slot(bool)
     def _set_automatic(self, automatic: bool) -> None:
         fixed = self._value_at(self.slider.value()) if self._chosen is None else self._chosen
-        self.edited.emit(self.declared.name, None if automatic else _as_text(fixed, 2), None)
+        value = None if automatic else self._read(_as_text(fixed, 2))
+        self.edited.emit(self.declared.name, value, None)
 
 
 def editor_for(declared: Declaration, one_line: bool = False) -> Editor:
@@ -230,10 +232,12 @@ def editor_for(declared: Declaration, one_line: bool = False) -> Editor:
 
 def _as_text(value: Any, digits: int = 12) -> str:
     if isinstance(value, tuple):
-        return ", ".join(map(_as_text, value))
+        return ", ".join(str(v) if isinstance(v, int) else _as_text(v) for v in value)
     if isinstance(value, float):
         rounded = float(f"{value:.{digits}g}")
         if 0 < abs(rounded) < 1e-3:  # its zeros would fill the field
-            return np.format_float_scientific(rounded, trim="-", exp_digits=1)
+            return scientific(rounded)
         return f"{rounded:.12g}"
+    if isinstance(value, int) and 1e5 <= value < _MOST_EXACT and "." not in scientific(value):
+        return scientific(value)
     return "" if value is None else str(value)

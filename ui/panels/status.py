@@ -4,7 +4,9 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QFrame, QPushButton, QToolButton
 
 from sketchfit.engine.frames import Frame
-from sketchfit.engine.training.findings import Finding
+from sketchfit.engine.settings import declarations
+from sketchfit.engine.training.findings import Finding, Fix
+from sketchfit.engine.training.model import Model
 from sketchfit.ui.actions import action
 from sketchfit.ui.session import Session
 from sketchfit.ui.widgets import Readout, named, plain_caption, plain_tip, row
@@ -32,6 +34,15 @@ def describe(frame: Frame) -> str:
     if frame.running:
         return "Training."
     return f"Paused after {steps}." if snapshot.step else "Ready. Press Train, or Space."
+
+
+def _way_out(refusal: str, model: Model) -> Fix | None:
+    """Offer to clear the optional setting that a refusal names: it may be out of sight."""
+    for name, declared in declarations(type(model)).items():
+        label = declared.setting.label.lower()
+        if declared.optional and getattr(model, name) is not None and label in refusal.lower():
+            return Fix(f"Clear the {label}", {name: None})
+    return None
 
 
 class StatusLine(QFrame):
@@ -64,6 +75,12 @@ class StatusLine(QFrame):
         findings = self.session.frame.findings
         return findings[self._index % len(findings)] if findings else None
 
+    @property
+    def _offered(self) -> Fix | None:
+        if (frame := self.session.frame).refused:
+            return _way_out(frame.message.split("\n")[0], self.session.document.model)
+        return self.finding.fix if self.finding else None
+
     @Slot()
     def _refresh(self) -> None:
         frame, finding = self.session.frame, None if self._notice else self.finding
@@ -73,7 +90,7 @@ class StatusLine(QFrame):
         if text != self.text.text():
             self.text.setText(text)
             self.text.setToolTip(plain_tip(text))
-        fix = finding.fix if finding else None
+        fix = None if self._notice else self._offered
         self.fix.setEnabled(fix is not None)
         self.fix_button.setVisible(fix is not None)
         self.fix_button.setText(plain_caption(fix.label) if fix else "")
@@ -102,5 +119,5 @@ class StatusLine(QFrame):
         self._refresh()
 
     def _apply_fix(self) -> None:
-        if self.finding and self.finding.fix:
-            self.session.apply(self.finding.fix)
+        if fix := self._offered:
+            self.session.apply(fix)

@@ -34,6 +34,7 @@ class Transport(QWidget):
         )
         self.faster = action(self, "faster", "&Faster", lambda: self._shift_speed(1), keys="]")
         self.slower = action(self, "slower", "S&lower", lambda: self._shift_speed(-1), keys="[")
+        self.train.setWhatsThis("Train or pause")
         self.back.setIconText("Back")
         theme().give_icon(self.train, "play", "on_accent")
         self.train.setIconVisibleInMenu(False)
@@ -68,10 +69,12 @@ class Transport(QWidget):
 
     @Slot(object)
     def _show_frame(self, frame: Frame) -> None:
-        if frame.running != self._running:
-            self._running = frame.running
-            self.train.setText("&Pause" if frame.running else "&Train")
-            theme().give_icon(self.train, "pause" if frame.running else "play", "on_accent")
+        # With nothing to train on yet, it waits, and starts as soon as there is.
+        running = frame.running or (self.session.playing and frame.snapshot is None)
+        if running != self._running:
+            self._running = running
+            self.train.setText("&Pause" if running else "&Train")
+            theme().give_icon(self.train, "pause" if running else "play", "on_accent")
         step = frame.snapshot.step if frame.snapshot else 0
         self.back.setEnabled(step > 0)
         self.pin.setEnabled(frame.newest_step > 0)

@@ -10,11 +10,14 @@ from PySide6.QtWidgets import QFrame
 
 from sketchfit.engine.marks import Span
 from sketchfit.engine.views.drawing import number
+from sketchfit.ui.plots.legend import Named
 from sketchfit.ui.theme import theme
+from sketchfit.ui.widgets import scientific
 
 import pyqtgraph as pg  # isort: skip  # after PySide6, so that it takes that binding
 
 _LONGEST_LABEL = 60
+_LONGEST_TICK = 5  # letters: pyqtgraph leaves out a number that is wider than its axis
 
 
 class Chart(pg.PlotWidget):  # type: ignore[misc]
@@ -38,6 +41,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             axis.setTickDensity(1.3)
             axis.setGrid(255)
             axis.setZValue(-1000)
+        self.axes[1].tickStrings = self._narrow_ticks
         self._restyle()
         theme().changed.connect(self._restyle)
 
@@ -45,6 +49,17 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         if (x, y) != self._labels:
             self._labels = x, y
             self._restyle()
+
+    def key(self) -> tuple[list[Named], str]:
+        """What a saved picture needs under it to stand alone: named marks, and a caption."""
+        return [], ""
+
+    def _narrow_ticks(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        texts: list[str] = pg.AxisItem.tickStrings(self.axes[1], values, scale, spacing)
+        if all(len(text) <= _LONGEST_TICK and "e" not in text for text in texts):
+            return texts
+        short = [scientific(float(text)) if float(text) else "0" for text in texts]
+        return min(short, texts, key=lambda each: max(map(len, each)))
 
     @Slot()
     def _restyle(self) -> None:

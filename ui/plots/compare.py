@@ -21,7 +21,7 @@ class CompareTab(QWidget):
         self.session = session
         self.race = action(
             *(self, "race", "Race the &optimisers", session.race, "flag-checkered"),
-            tip="Run every optimiser from this run's starting weights",
+            tip="Run every optimiser from the weights at the start, or at the last change",
         )
         self.unpin = action(
             *(self, "unpin", "&Unpin", self._unpin, "pin-off-outline"),
@@ -73,7 +73,7 @@ class CompareTab(QWidget):
         columns |= comparison([snapshot for _, _, snapshot in runs]) if runs else {}
         self.table.setRowCount(len(runs))
         self.table.setColumnCount(len(columns))
-        self.table.setHorizontalHeaderLabels(list(columns))
+        self.table.setHorizontalHeaderLabels(["\n".join(title.rsplit(" ", 1)) for title in columns])
         for j, cells in enumerate(columns.values()):
             for i, text in enumerate(cells):
                 item = QTableWidgetItem(text)

@@ -1,6 +1,7 @@
 """The cost at each step, for training and test rows and for pinned runs, with the scores above."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal, Slot
@@ -15,6 +16,7 @@ from sketchfit.engine.views.catalogue import LOG_COST
 from sketchfit.engine.views.drawing import strokes
 from sketchfit.ui.actions import action
 from sketchfit.ui.plots.chart import Chart, log_ticks
+from sketchfit.ui.plots.legend import Named
 from sketchfit.ui.plots.renderers import MarkLayer
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
@@ -29,7 +31,7 @@ class CostChart(Chart):
 
     def __init__(self) -> None:
         super().__init__("Cost")
-        self.log = False
+        self.log, self._cost_name = False, ""
         self.marks = MarkLayer(self.view_box)
         self._x_end, self._y_range = 0.0, (math.nan, math.nan)
         self.view_box.disableAutoRange()
@@ -39,18 +41,22 @@ class CostChart(Chart):
     def set_log(self, log: bool) -> None:
         self.log, self._y_range = log, (math.nan, math.nan)
 
+    def key(self) -> tuple[list[Named], str]:
+        drawn = (m for m in self.marks.marks if isinstance(m, Curves) and np.isfinite(m.y).any())
+        return list(drawn), self._cost_name
+
     def show_frame(self, frame: Frame, pointer: int | None) -> None:
         # Another model's cost, such as an SVM's beside a log loss, would mean nothing here.
-        name = frame.snapshot.learner.cost_name if frame.snapshot else None
+        self._cost_name = name = frame.snapshot.learner.cost_name if frame.snapshot else ""
         pins = [pin for pin in frame.pins if pin.snapshot.learner.cost_name == name]
         runs = [pin.history for pin in pins] + [frame.history]
         *pinned, history = map(self._heights, runs)
         curves = [
-            Curves(rows[:, _STEP], rows[:, _TRAIN], Series(pin.colour), 1.5, dashed=True)
+            Curves(rows[:, _STEP], rows[:, _TRAIN], Series(pin.colour), 1.5, True, pin.name)
             for pin, rows in zip(pins, pinned, strict=True)
         ]
-        curves += [Curves(history[:, _STEP], history[:, _TEST], "test")]
-        curves += [Curves(history[:, _STEP], history[:, _TRAIN], "train")]
+        curves += [Curves(history[:, _STEP], history[:, _TEST], "test", label="test")]
+        curves += [Curves(history[:, _STEP], history[:, _TRAIN], "train", label="train")]
         floor = frame.figures.get("floor")
         least = np.array([floor.level] if floor and floor.level is not None else [])
         if self.log:
@@ -60,10 +66,10 @@ class CostChart(Chart):
         last = max([frame.newest_step, *(pin.snapshot.step for pin in pins)])
         self._fit(last, np.concatenate([least, *(curve.y for curve in curves)]), frame.running)
         ruled = Curves(*strokes(0, self._x_end, least, least), "truth", 1, dashed=True)
-        self.set_labels("", "above its lowest" * (self.log and _is_negative(frame.history)))
+        self.set_labels("step", "above its lowest" * (self.log and _is_negative(frame.history)))
 
         low, high = self._y_range
-        edits = _uprights([step for step, _ in frame.changes], low, high, "muted", dashed=True)
+        edits = _uprights(_apart(frame.changes, self._x_end / 40), low, high, "muted", dashed=True)
         shown = frame.snapshot.step if frame.snapshot and frame.in_past else None
         now = _uprights([step for step in (shown, pointer) if step is not None], low, high, "ink")
         key = Labels(ruled.x[1::3], least, ["least possible"] * len(least), "truth", (1, 1.15))
@@ -125,11 +131,16 @@ def _logarithm(costs: Floats) -> Floats:
     return np.log10(np.where(costs > 0, costs, np.nan))
 
 
+def _apart(changes: tuple[tuple[int, str], ...], gap: float) -> list[int]:
+    """A stroke or a slider's drag changes many steps in a row. Only the first gets a line."""
+    steps = [-math.inf, *(step for step, _ in changes)]
+    return [int(step) for before, step in pairwise(steps) if step - before > gap]
+
+
 def _uprights(
     steps: list[int], low: float, high: float, colour: Colour, dashed: bool = False
 ) -> Curves:
-    x = steps[:: 1 + len(steps) // 40]
-    return Curves(*strokes(x, x, low, high), colour, 1, dashed)
+    return Curves(*strokes(steps, steps, low, high), colour, 1, dashed)
 
 
 class CostPanel(QFrame):

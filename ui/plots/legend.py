@@ -1,7 +1,7 @@
 """Under a figure: a key to its named marks, and its caption."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Slot
@@ -9,11 +9,23 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from sketchfit.engine.marks import Area, Bars, Curves, Dots, Mark
+from sketchfit.ui.canvas.sprites import paint_symbol
 from sketchfit.ui.plots.pixels import Pixels
 from sketchfit.ui.plots.renderers import draw_mark
 from sketchfit.ui.theme import theme
 
-Named = Curves | Dots | Area | Bars
+
+@dataclass(frozen=True)
+class Sample:
+    """A point as the canvas draws it."""
+
+    label: str
+    symbol: str
+    colour: str
+    hollow: bool = False
+
+
+Named = Curves | Dots | Area | Bars | Sample
 
 _MARGIN, _SWATCH = 6, 14
 _WRAP = int(Qt.TextFlag.TextWordWrap)
@@ -21,6 +33,10 @@ _WRAP = int(Qt.TextFlag.TextWordWrap)
 
 def paint_swatch(painter: QPainter, box: QRectF, mark: Named) -> None:
     """A sample of a mark, for a key."""
+    if isinstance(mark, Sample):
+        look = mark.symbol, mark.colour
+        paint_symbol(painter, box.center(), 9 * theme().scale, look, mark.hollow)
+        return
     x, y = np.array([box.left(), box.right()]), np.full(2, box.center().y())
     if isinstance(mark, Dots):
         size = 10.0 if mark.symbol == "collar" else 8.0
@@ -43,7 +59,7 @@ class Legend(QWidget):
         self.setFixedHeight(0)
         theme().changed.connect(self.shrink)
 
-    def show_figure(self, marks: Iterable[Mark], caption: str) -> None:
+    def show_figure(self, marks: Iterable[Mark | Sample], caption: str) -> None:
         self.caption = caption
         self.entries = {m.label: m for m in marks if isinstance(m, Named) and m.label}
         shown = caption, [(label, mark.colour) for label, mark in self.entries.items()]
@@ -80,14 +96,15 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.scale(self.zoom, self.zoom)
-            painter.setFont(theme().font(small=True))
-            painter.setPen(theme().colour("ink"))
-            for (box, text), mark in zip(self._places, self.entries.values(), strict=False):
-                paint_swatch(
-                    painter, QRectF(box.left(), box.top(), _SWATCH - 2, box.height()), mark
-                )
-                words = box.adjusted(_SWATCH + 4, 0, 0, 0)
-                painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
-            painter.setPen(theme().colour("muted"))
-            painter.drawText(self._caption_box, _WRAP, self.caption)
+            self.paint(painter)
+
+    def paint(self, painter: QPainter) -> None:
+        painter.scale(self.zoom, self.zoom)
+        painter.setFont(theme().font(small=True))
+        painter.setPen(theme().colour("ink"))
+        for (box, text), mark in zip(self._places, self.entries.values(), strict=False):
+            paint_swatch(painter, QRectF(box.left(), box.top(), _SWATCH - 2, box.height()), mark)
+            words = box.adjusted(_SWATCH + 4, 0, 0, 0)
+            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
+        painter.setPen(theme().colour("muted"))
+        painter.drawText(self._caption_box, _WRAP, self.caption)
