@@ -1,6 +1,7 @@
 """Small widgets and helpers that keep the look even and users' text plain."""
 
 import html
+from collections.abc import Iterator
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMessageBox,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -149,3 +151,24 @@ class Readout(QWidget):
         line = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, line)
+
+
+def tab_stops(widget: QWidget) -> Iterator[QWidget]:
+    """What Tab can reach, in the order it is laid out. Qt's own order is that of making."""
+    if not (widget.isVisible() and widget.isEnabled()):
+        return
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+        yield widget
+    if isinstance(widget, QSplitter):
+        placed = [widget.widget(index) for index in range(widget.count())]
+    else:
+        placed = list(_laid_out(widget.layout()))
+    for child in dict.fromkeys([*placed, *widget.children()]):
+        if isinstance(child, QWidget) and not child.isWindow():
+            yield from tab_stops(child)
+
+
+def _laid_out(layout: QLayout | None) -> Iterator[QWidget | None]:
+    for item in filter(None, map(layout.itemAt, range(layout.count())) if layout else ()):
+        yield item.widget()
+        yield from _laid_out(item.layout())

@@ -24,7 +24,7 @@ from sketchfit.ui.plots.inspector import Inspector
 from sketchfit.ui.preferences import preferences
 from sketchfit.ui.session import Session
 from sketchfit.ui.theme import theme
-from sketchfit.ui.widgets import STRETCH, column, holding, named, row
+from sketchfit.ui.widgets import STRETCH, column, holding, named, row, tab_stops
 
 if TYPE_CHECKING:
     from sketchfit.ui.dialogs.sweep import SweepDialog
@@ -119,6 +119,14 @@ class MainWindow(QMainWindow):
                 focused.click()
         else:
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        stops, focused = list(tab_stops(self))[:: 1 if forward else -1], self.focusWidget()
+        after = stops.index(focused) + 1 if focused in stops else 0
+        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        if stops:
+            stops[after % len(stops)].setFocus(reason)
+        return bool(stops)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())

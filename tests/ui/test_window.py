@@ -95,6 +95,20 @@ def test_long_numbers_are_shortened_to_fit(window, settle):
     assert settle(window.session).snapshot.model.steps == 2_000_000
 
 
+def test_tab_goes_round_the_whole_window_in_reading_order(window, settle):
+    window.model_panel.choose("svm")
+    settle(window.session, lambda frame: frame.snapshot)
+    names = []
+    while len(names) == len(set(names)):
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        names.append(window.focusWidget().objectName())
+    assert names[-1] == names[0] == "examples_button"
+    order = ["model", "kernel", "advanced", "class_1_button", "canvas", "train_button", "speed"]
+    assert [name for name in names if name in order] == order
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Backtab)
+    assert window.focusWidget().objectName() == names[-2]
+
+
 def test_presenting_enlarges_the_text_and_hides_all_but_the_pictures(window, settle):
     usual = theme().font().pixelSize()
     window.menus.present.trigger()

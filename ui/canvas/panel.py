@@ -100,7 +100,6 @@ class CanvasPanel(QWidget):
         for plot in canvas, figures:
             layout.setStretchFactor(plot, 1)
         self.setLayout(layout)
-        self.setFocusProxy(canvas)
         canvas.plane_changed.connect(self._arrange)
         self.board.changed.connect(self._cover)
         self.board.show_tab()
