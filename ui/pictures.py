@@ -87,9 +87,15 @@ class _Page:
     def paint(self, painter: QPainter) -> None:
         ground = theme().colour("window" if self._plot.isWindow() else "surface")
         painter.fillRect(QRect(QPoint(), self.size), ground)
+        self._set_saving(True)
         QWidget.render(self._plot, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        self._set_saving(False)
         painter.translate(0, self._plot.height())
         self._key.paint(painter)
+
+    def _set_saving(self, saving: bool) -> None:
+        if isinstance(self._plot, Chart):
+            self._plot.being_saved = saving
 
 
 def gif_bytes(frames: list[QImage], progress: Progress) -> bytes:

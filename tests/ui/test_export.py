@@ -134,6 +134,13 @@ def test_a_plot_as_png_and_svg(window, show, save, tmp_path):
     assert words <= {text.strip() for text in svg.getroot().itertext()}
 
 
+def test_a_picture_leaves_out_the_hint(window):
+    canvas = window.canvas_panel.canvas
+    plain, on_screen = pictures.picture(canvas), canvas.grab().toImage()
+    canvas.hinting = True
+    assert pictures.picture(canvas) == plain and canvas.grab().toImage() != on_screen
+
+
 def test_a_picture_of_the_cost_names_its_axis_and_its_curves(window, settle):
     window.session.pin()
     settle(window.session, lambda frame: frame.pins)

@@ -191,18 +191,24 @@ class Canvas(Chart):
             self.hand.move(None)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        plot, hand = QRectF(QPointF(), self._plot.size()), self.hand
+        plot = QRectF(QPointF(), self._plot.size())
         painter.save()
         painter.translate(self._plot.topLeft())
         painter.setClipRect(plot)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_key(painter, plot, self.marks)
+        if not self.being_saved:
+            self._paint_guidance(painter, plot)
+        painter.restore()
+
+    def _paint_guidance(self, painter: QPainter, plot: QRectF) -> None:
+        hand = self.hand
         if not hand.tool.refusal:
             hand.tool.paint(painter, hand.at)
         if hand.by_keys and hand.at is not None:
             painter.setPen(QPen(theme().colour("ink"), 1.5))
             for arm in (QPointF(9, 0), QPointF(0, 9)):
                 painter.drawLine(QPointF(*hand.at) - arm, QPointF(*hand.at) + arm)
-        paint_key(painter, plot, self.marks)
         foot = Align.AlignBottom | Align.AlignHCenter
         if message := self.message:
             # It keeps out of the way of the points, once there are any.
@@ -216,7 +222,6 @@ class Canvas(Chart):
             under = hand.at[1] < 60 and hand.at[0] > plot.width() / 2
             where = Align.AlignRight | (Align.AlignBottom if under else Align.AlignTop)
             paint_note(painter, plot, reading, where, "ink")
-        painter.restore()
 
     @property
     def _plot(self) -> QRectF:

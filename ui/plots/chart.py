@@ -28,6 +28,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         self.view_box: pg.ViewBox = self.getPlotItem().getViewBox()
         self.axes: list[pg.AxisItem] = [self.getAxis("bottom"), self.getAxis("left")]
         self._labels = "", ""
+        self.being_saved = False  # hints and the pointer stay out of a picture
         self.setProperty("picture", title)
         self.setAccessibleName(title)
         self.setFrameShape(QFrame.Shape.NoFrame)
