@@ -156,4 +156,5 @@ def _check_range(declared: Declaration, value: Any) -> None:
             need = f"at most {setting.high:,}"
         else:
             continue
-        raise InputError(f"{declared.flag} must be {need}, not {number:,}.")
+        each = "each " * isinstance(value, tuple)
+        raise InputError(f"{declared.flag} must {each}be {need}, not {number:,}.")

@@ -204,7 +204,7 @@ class BasisLearner(Learner[WeightState]):
                 raise InputError(
                     f"Give {rows * len(names)} starting weights, not {len(typed)}: "
                     + ", ".join(names[:8])
-                    + (f", for each of {rows} classes." if rows > 1 else ".")
+                    + (", for each class but the last." if rows > 1 else ".")
                 )
             given: Floats = np.zeros((rows, layer.shape[1]))
             given[:, -len(names) :] = np.reshape(typed, (rows, -1))
