@@ -22,6 +22,11 @@ def regression_metrics(y: Floats, predicted: Floats) -> dict[str, Any]:
     }
 
 
+def confusion_matrix(y: Ints, predicted: Ints, classes: int) -> Ints:
+    """A row per true class, and a column per predicted class."""
+    return np.bincount(y * classes + predicted, minlength=classes**2).reshape(classes, classes)
+
+
 def classification_metrics(y: Ints, scores: Floats, link: Link, unseen: int = 0) -> dict[str, Any]:
     """`unseen` further rows, of classes that the model never met, count as wrong.
 
@@ -31,8 +36,7 @@ def classification_metrics(y: Ints, scores: Floats, link: Link, unseen: int = 0)
     gives_probabilities = link.name != "vote"
     outputs = log_probabilities(scores) if gives_probabilities else link.apply(scores)
     count = outputs.shape[1]
-    confusion = np.bincount(y * count + outputs.argmax(axis=1), minlength=count**2)
-    confusion = confusion.reshape(count, count)
+    confusion = confusion_matrix(y, outputs.argmax(axis=1), count)
     right, actual, called = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
     judged = [1] if count == 2 else np.flatnonzero(actual + called).tolist()
     ranking = ranking_scores(scores, outputs)
@@ -42,7 +46,7 @@ def classification_metrics(y: Ints, scores: Floats, link: Link, unseen: int = 0)
         "precision": float(np.mean((right / np.maximum(called, 1))[judged])),
         "recall": float(np.mean((right / np.maximum(actual, 1))[judged])),
         "auc": float(np.mean(areas)) if areas else None,
-        "confusion": confusion.tolist(),  # a row per true class, a column per predicted class
+        "confusion": confusion.tolist(),
     }
     if gives_probabilities:
         metrics["log_loss"] = -float(outputs[np.arange(len(y)), y].mean())

@@ -5,7 +5,7 @@ import numpy as np
 from sketchfit.engine.errors import InputError
 from sketchfit.engine.marks import Axis, Bars, Choice, Curves, Dots, Figure, Images, Mark
 from sketchfit.engine.maths.losses import log_probabilities
-from sketchfit.engine.training.metrics import area_under_roc, ranking_scores
+from sketchfit.engine.training.metrics import area_under_roc, confusion_matrix, ranking_scores
 from sketchfit.engine.typedefs import Bools, Floats
 from sketchfit.engine.views.drawing import (
     boxes,
@@ -43,8 +43,7 @@ def confusion(scene: Scene) -> Figure:
         raise InputError(f"The matrix is drawn for up to {_MOST_CLASSES} classes.")
     rows, choices = judged(scene)
     called = beliefs(scene.snapshot.predictor.link, rows.scores.T).argmax(axis=0)
-    counts = np.bincount(rows.answers.astype(np.intp) * count + called, minlength=count**2)
-    counts = counts.reshape(count, count)
+    counts = confusion_matrix(rows.answers.astype(np.intp), called, count)
     margin = min(0.28 * width, max(2.8 * line, 10 + 0.45 * line * max(map(len, names))))
     top = 2.4 * line
     cell = max(1, min((width - margin - 8) / count, (height - top - 4) / count, 7 * line))
