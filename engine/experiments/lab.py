@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from typing import cast
 
 import numpy as np
 
@@ -111,7 +112,9 @@ class Lab:
 
     def start_from(self, weights: Floats) -> None:
         """Start again from these weights, in training units."""
-        if snapshot := self.shown():
+        snapshot = self.shown()
+        # They may have been picked on the picture of a model that has since changed its shape.
+        if snapshot and weights.shape == np.shape(getattr(snapshot.state, "weights", None)):
             self.run = _run_from(snapshot, snapshot.model, weights)
             self.cursor = self._shown = None
             self.pins = [replace(pin, racing=False) for pin in self.pins]
@@ -174,9 +177,7 @@ class Lab:
 
 
 def _run_from(snapshot: Snapshot, model: Model, weights: Floats) -> Run:
-    data, seed = snapshot.problem.data, snapshot.state.copy()
-    if not isinstance(seed, WeightState):
-        raise InputError("This model has no weights to start from.")
+    data, seed = snapshot.problem.data, cast(WeightState, snapshot.state.copy())
     seed.weights = weights.astype(seed.weights.dtype)
     learner = model.learner(data)
     state = learner.carry(snapshot.learner, seed) or learner.start()

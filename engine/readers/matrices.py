@@ -43,7 +43,7 @@ def read_mat(path: Path, options: ReadingOptions) -> Table:
     from scipy.io import loadmat, whosmat
 
     def load(name: str) -> Any:
-        array = loadmat(path, variable_names=[name])[name]
+        array = loadmat(path, variable_names=[name], spmatrix=False)[name]
         if hasattr(array, "toarray"):
             return array.toarray()
         if array.dtype == object:  # a cell array, whose cells are arrays of one label

@@ -106,6 +106,13 @@ def test_optimisers_race_from_the_same_start(start_session, settle):
         assert np.allclose(pin.snapshot.state.weights, frame.snapshot.state.weights)
 
 
+def test_a_click_on_the_surface_of_a_model_since_reshaped_is_ignored(start_session, settle):
+    session = start_session(Recipe(shape="line").generate())
+    session.document.set_model(LinearRegression(degree=3), "Degree")
+    session.start_from(np.array([-5.0, 9.0]))
+    assert settle(session, lambda frame: not frame.running).snapshot.status == "converged"
+
+
 def test_too_few_points_is_an_invitation_and_a_bad_setting_a_refusal(start_session, settle):
     session = start_session(blank("regression"))
     document = session.document
