@@ -114,7 +114,7 @@ class Lab:
         """Start again from these weights, in training units."""
         snapshot = self.shown()
         # They may have been picked on the picture of a model that has since changed its shape.
-        if snapshot and weights.shape == np.shape(getattr(snapshot.state, "weights", None)):
+        if snapshot and weights.shape == np.shape(getattr(snapshot.state, "weights", ())):
             self.run = _run_from(snapshot, snapshot.model, weights)
             self.cursor = self._shown = None
             self.pins = [replace(pin, racing=False) for pin in self.pins]

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from sketchfit.engine.data.generators import Recipe
@@ -5,9 +7,19 @@ from sketchfit.engine.models.registry import models_for, watchable
 from sketchfit.ui.cli.launch import resolve
 from sketchfit.ui.document import Document, Work
 from sketchfit.ui.session import Session
-from sketchfit.ui.startup import open_window
+from sketchfit.ui.startup import application, open_window
 from sketchfit.ui.tasks import RUNNING
 from sketchfit.ui.theme import theme
+
+
+@pytest.fixture(autouse=True)
+def collected_on_the_window_s_thread(qapp):
+    """As in the program: on any other thread, the collector could destroy Qt objects."""
+    application()
+    gc.disable()
+    yield
+    gc.collect(1)
+    gc.enable()
 
 
 @pytest.fixture
