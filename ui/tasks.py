@@ -43,7 +43,8 @@ class Task(QObject):
         if title:
             QTimer.singleShot(_SHOW_PROGRESS_AFTER_MS, self, self._show_dialog)
         RUNNING.add(self)
-        threading.Thread(target=self._run, name=title or "task", daemon=True).start()
+        self._thread = threading.Thread(target=self._run, name=title or "task", daemon=True)
+        self._thread.start()
 
     @Slot()
     def cancel(self) -> None:
@@ -98,6 +99,7 @@ class Task(QObject):
 
     @Slot(object, str)
     def _finish(self, result: Any, message: str) -> None:
+        self._thread.join()  # it may still be inside the signal that it sent through this object
         RUNNING.discard(self)
         self._close_dialog()
         self.deleteLater()

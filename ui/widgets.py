@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterator
+from functools import cmp_to_key
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +16,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QMessageBox,
     QSizePolicy,
-    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -159,16 +159,14 @@ def tab_stops(widget: QWidget) -> Iterator[QWidget]:
         return
     if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
         yield widget
-    if isinstance(widget, QSplitter):
-        placed = [widget.widget(index) for index in range(widget.count())]
-    else:
-        placed = list(_laid_out(widget.layout()))
-    for child in dict.fromkeys([*placed, *widget.children()]):
-        if isinstance(child, QWidget) and not child.isWindow():
+    # By place, since PySide's wrappers of a layout's items outlive them and corrupt memory.
+    inside = [each for each in widget.children() if isinstance(each, QWidget) and each.isVisible()]
+    for child in sorted(inside, key=cmp_to_key(_reading_order)):
+        if not child.isWindow():
             yield from tab_stops(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget | None]:
-    for item in filter(None, map(layout.itemAt, range(layout.count())) if layout else ()):
-        yield item.widget()
-        yield from _laid_out(item.layout())
+def _reading_order(one: QWidget, other: QWidget) -> int:
+    a, b = one.geometry(), other.geometry()
+    side_by_side = a.top() <= b.bottom() and b.top() <= a.bottom()
+    return a.left() - b.left() if side_by_side else a.top() - b.top()

@@ -73,7 +73,7 @@ class Monkey:
         moves = {
             **{self.stroke: 22, self.trigger: 20, self.slide: 14, self.choose: 8, self.press: 12},
             **{self.type: 6, self.poke: 4, self.play: 6, self.switch_model: 3, self.example: 2},
-            self.close: 0.2,
+            **{self.key: 8, self.close: 0.2},
         }
         if self.dialogs():
             moves = {self.press: 5, self.choose: 2, self.type: 1, self.poke: 1, self.dismiss: 3}
@@ -164,6 +164,11 @@ class Monkey:
             field.setModified(True)
             self.recent[-1].append(text)
             field.editingFinished.emit()
+
+    def key(self):
+        name = self.random.choice(["Tab", "Tab", "Backtab", "Left", "Up", "Delete", "Escape"])
+        self.recent[-1].append(name)
+        QTest.keyClick(self.window.focusWidget() or self.window, getattr(Qt.Key, f"Key_{name}"))
 
     def play(self):
         self.session.play()

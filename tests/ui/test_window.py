@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QMenu, QPushButton
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QMenu, QPushButton, QWidgetItem
+from shiboken6 import Shiboken
 
 from sketchfit.engine.models.registry import MODELS
 from sketchfit.engine.settings import declarations
@@ -107,6 +108,8 @@ def test_tab_goes_round_the_whole_window_in_reading_order(window, settle):
     assert [name for name in names if name in order] == order
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_Backtab)
     assert window.focusWidget().objectName() == names[-2]
+    # Qt deletes a layout's items unannounced, and a wrapper left behind corrupts memory.
+    assert not any(type(each) is QWidgetItem for each in Shiboken.getAllValidWrappers())
 
 
 def test_presenting_enlarges_the_text_and_hides_all_but_the_pictures(window, settle):
