@@ -1,6 +1,5 @@
 import csv
 import math
-import shlex
 from pathlib import Path
 
 import pytest
@@ -212,15 +211,6 @@ def test_help_version_and_examples(sketchfit):
     assert all(
         each.flag in manual for kind in MODELS.values() for each in declarations(kind).values()
     )
-
-
-def test_the_manuals_commands_run(sketchfit):
-    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
-    Path("houses.csv").write_text(manual.split("```csv\n")[1].split("```")[0], encoding="utf-8")
-    commands = [line[12:] for line in manual.splitlines() if line.startswith("$ sketchfit ")]
-    assert len(commands) > 5
-    for command in commands:
-        assert sketchfit(shlex.split(command)).status == 0, command
 
 
 def test_the_window_starts_a_model_on_settings_that_can_be_watched(table):

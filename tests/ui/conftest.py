@@ -1,6 +1,7 @@
 import gc
 
 import pytest
+from files_user import start, typed  # noqa: F401
 
 from sketchfit.engine.data.generators import Recipe
 from sketchfit.engine.models.registry import models_for, watchable
