@@ -29,14 +29,14 @@ def start_session(qtbot):
     theme()
     sessions = []
 
-    def start(data=None, model=None):
+    def begin(data=None, model=None):
         data = Recipe(noise=0.4).generate() if data is None else data
         model = model or watchable(models_for(data.task)[0], data.task)
         sessions.append(Session(Document(Work(data, model))))
         sessions[-1].start()
         return sessions[-1]
 
-    yield start
+    yield begin
     for session in sessions:
         assert session.stop(30)
 
