@@ -100,7 +100,7 @@ def test_inert():
     ]
 
 
-@settings(derandomize=True, database=None)
+@settings(derandomize=True, deadline=None, database=None)
 @given(st.text("'=-+@ 1a\t", max_size=5))
 def test_inert_can_be_undone(text):
     assert restored(inert(text)) == text
